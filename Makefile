@@ -1,0 +1,110 @@
+# Each target does its own set-up, and needs only Python 3.11 or later and make.
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+export AWS_EC2_METADATA_DISABLED := true
+export SAM_CLI_TELEMETRY := 0
+
+.DEFAULT_GOAL := help
+.PHONY: help install demo up test test-kafka test-slow lint format pins
+.PHONY: lint-template test-deployment test-localstack test-keycloak tool-pins
+
+help: ## List these targets
+	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed 's/:.*## /|/' | awk -F'|' '{printf "  %-16s %s\n", $$1, $$2}'
+
+$(READY): pyproject.toml requirements/dev.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: run make PYTHON=python3.11")'
+	@echo "Setting up .venv"
+	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@$(BIN)/pip install --quiet --disable-pip-version-check uv
+	@$(BIN)/uv pip install --quiet --python $(BIN)/python --requirement requirements/dev.txt --editable .
+	@touch $@
+
+install: $(READY) ## Create .venv, with the command pin-identity in it
+
+demo: $(READY) ## Watch a temporary grant reach a consumer and expire
+	@$(BIN)/pin-identity demo
+
+up: $(READY) ## Run the local stack until Ctrl-C
+	@$(BIN)/pin-identity up
+
+test: $(READY) ## Run the tests, on real PostgreSQL and the embedded broker
+	$(BIN)/pytest -n auto -m 'not apache_kafka and not deployment and not slow'
+
+test-kafka: $(READY) ## Run the Kafka tests on Apache Kafka; needs Java 17 and Maven
+	PIN_TEST_KAFKA=apache $(BIN)/pytest -m '(kafka or apache_kafka) and not deployment'
+
+test-slow: $(READY) ## Run the long tests: the README, installing the package, schemathesis
+	$(BIN)/pytest -n auto -m 'slow and not apache_kafka and not deployment'
+
+.PHONY: chaos mutations schemas baselines
+chaos: $(READY) ## Race and crash the system, then check it; needs Java 17 and Maven. ARGS=--help
+	$(BIN)/python -m tests.chaos $(ARGS)
+
+mutations: $(READY) ## Remove each safeguard in a copy, and see the checks catch it
+	$(BIN)/python -m tests.chaos.mutations $(ARGS)
+
+schemas: $(READY) ## Write docs/openapi.json and docs/event.schema.json from the code
+	$(BIN)/python -m pin_identity.local.openapi > docs/openapi.json
+	$(BIN)/python -m tools.event_schema
+
+baselines: schemas ## At a release: record what this version makes public, and a database dump
+	$(BIN)/python -m tests.compatibility.baselines
+
+.PHONY: plans
+plans: $(READY) ## Show the query plans with a million assignments, and time a large fan-out
+	$(BIN)/python -m tests.lifecycle.plans
+
+# The deployment tools' pins clash with ours and with each other's, so each has its own venv.
+TOOL_PYTHON = $(BIN)/python
+LOCALSTACK_PYTHON ?= 3.13
+.cache/localstack/.ready: TOOL_PYTHON = $(LOCALSTACK_PYTHON)
+.cache/%/.ready: requirements/%.txt | $(READY)
+	@echo "Setting up $(@D)"
+	@$(BIN)/uv venv --quiet --clear --python $(TOOL_PYTHON) $(@D)
+	@$(BIN)/uv pip install --quiet --python $(@D)/bin/python --requirement $<
+	@touch $@
+
+lint-template: .cache/sam/.ready .cache/checkov/.ready ## Check the templates and the Dockerfile
+	.cache/sam/bin/sam validate --lint --region us-east-1
+	.cache/sam/bin/cfn-lint --template template.yaml infra/foundation.yaml infra/rotation.yaml
+	CKV_SKIP_PACKAGE_UPDATE_CHECK=true .cache/checkov/bin/checkov --config-file infra/checkov.yaml
+
+test-deployment: .cache/sam/.ready .cache/ministack/.ready ## Rehearse a deployment; needs Linux, pgbouncer
+	$(BIN)/pytest tests/deployment -m 'deployment and not keycloak'
+
+test-localstack: .cache/localstack/.ready ## Run the tests of AWS calls on LocalStack, not moto
+	PIN_TEST_AWS=localstack $(BIN)/pytest tests/deployment/test_secrets.py tests/deployment/test_stack_option.py
+
+test-keycloak: $(READY) ## Make a grant with a real Keycloak's token; needs Java 17 and Maven
+	$(BIN)/pytest tests/deployment -m keycloak
+
+.PHONY: bench
+bench: .cache/bench/.ready .cache/keystone/.ready ## Measure beside peers and plain SQL; ARGS=--help says more
+	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+lint: $(READY) ## Check style, types and the import rules
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	PYTHONPATH=. $(BIN)/lint-imports
+
+format: $(READY) ## Format the code
+	$(BIN)/ruff check --fix-only --quiet .
+	$(BIN)/ruff format --quiet .
+
+COMPILE = $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
+pins: $(READY) ## Pin the dependencies again; UPGRADE=--upgrade takes the newest
+	$(COMPILE) $(UPGRADE) pyproject.toml --group dev --output-file requirements/dev.txt
+	$(COMPILE) --group lambda --constraint requirements/dev.txt --output-file requirements/lambda.txt
+
+tool-pins: $(READY) ## Pin the deployment tools again; UPGRADE=--upgrade takes the newest
+	echo aws-sam-cli | $(COMPILE) $(UPGRADE) - --output-file requirements/sam.txt
+	echo checkov | $(COMPILE) $(UPGRADE) - --output-file requirements/checkov.txt
+	printf 'ministack\naws-sam-translator\n' | $(COMPILE) $(UPGRADE) - --output-file requirements/ministack.txt
+	printf 'cedarpy\nmatplotlib\npycasbin\n' | $(COMPILE) $(UPGRADE) - --output-file requirements/bench.txt
+	printf 'gunicorn\nkeystone\npsycopg2-binary\npymemcache\n' | $(COMPILE) $(UPGRADE) - --output-file requirements/keystone.txt
+	echo awslambdaric | $(COMPILE) $(UPGRADE) - --output-file requirements/runtime-client.txt
+	echo 'localstack-core[runtime]==2026.3.0' | $(BIN)/uv pip compile --quiet --no-header --no-annotate \
+		--python-version 3.13 --exclude-newer 2026-03-31 - --output-file requirements/localstack.txt
