@@ -1,0 +1,1 @@
+"""The rules of access. Nothing here does I/O."""

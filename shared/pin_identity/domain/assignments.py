@@ -1,0 +1,116 @@
+"""A role given to a user in a scope, and its life: Active, then Revoked or Expired."""
+
+from datetime import datetime
+from enum import StrEnum
+from uuid import UUID, uuid4
+
+from pin_identity.domain.decision import has_ended
+from pin_identity.domain.errors import Code, Fault, Invalid, Refusal
+from pin_identity.domain.resource import Instant, Resource
+from pin_identity.domain.roles import Role
+from pin_identity.domain.scopes import Scope, ScopeType
+
+
+class AssignmentStatus(StrEnum):
+    ACTIVE = "Active"
+    REVOKED = "Revoked"
+    EXPIRED = "Expired"
+
+
+class Assignment(Resource):
+    assignment_id: UUID
+    user_id: UUID
+    role_id: UUID
+    role_code: str
+    scope_type: ScopeType
+    scope_organization_id: UUID | None
+    scope_project_group_id: UUID | None
+    scope_project_id: UUID | None
+    status: AssignmentStatus
+    in_force: bool
+    expires_at: Instant | None
+    granted_at: Instant
+    granted_by_user_id: UUID | None
+    revoked_at: Instant | None
+    revoked_by_user_id: UUID | None
+    updated_at: Instant
+    version: int
+
+    @classmethod
+    def granted(
+        cls,
+        *,
+        user_id: UUID,
+        role: Role,
+        scope: Scope,
+        expires_at: datetime | None,
+        by: UUID | None,
+        now: datetime,
+    ) -> "Assignment":
+        _require_future(expires_at, now)
+        return cls(
+            assignment_id=uuid4(),
+            user_id=user_id,
+            role_id=role.role_id,
+            role_code=role.code,
+            scope_type=scope.type,
+            scope_organization_id=scope.organization_id,
+            scope_project_group_id=scope.project_group_id,
+            scope_project_id=scope.project_id,
+            status=AssignmentStatus.ACTIVE,
+            in_force=True,
+            expires_at=expires_at,
+            granted_at=now,
+            granted_by_user_id=by,
+            revoked_at=None,
+            revoked_by_user_id=None,
+            updated_at=now,
+            version=1,
+        )
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(
+            self.scope_type,
+            self.scope_organization_id,
+            self.scope_project_group_id,
+            self.scope_project_id,
+        )
+
+    def is_overdue(self, now: datetime) -> bool:
+        """It has ended, and the expiry job has not recorded that yet."""
+        return self.status is AssignmentStatus.ACTIVE and has_ended(self.expires_at, now)
+
+    def expired(self, now: datetime) -> "Assignment":
+        if not self.is_overdue(now):
+            raise ValueError(f"assignment {self.assignment_id} is not overdue")
+        return self._next(now, status=AssignmentStatus.EXPIRED, in_force=False)
+
+    def revoked(self, *, by: UUID | None, now: datetime) -> "Assignment":
+        if self.status is not AssignmentStatus.ACTIVE:
+            raise Refusal(Code.ASSIGNMENT_NOT_ACTIVE, f"The assignment is already {self.status}.")
+        return self._next(
+            now,
+            status=AssignmentStatus.REVOKED,
+            in_force=False,
+            revoked_at=now,
+            revoked_by_user_id=by,
+        )
+
+    def ending_at(self, expires_at: datetime | None, now: datetime) -> "Assignment":
+        """Move the end. One that has ended is never revived: that takes a new grant."""
+        if not self.in_force or has_ended(self.expires_at, now):
+            raise Refusal(
+                Code.ASSIGNMENT_NOT_ACTIVE,
+                "Only an assignment in force can have its term changed. Grant the role again.",
+            )
+        _require_future(expires_at, now)
+        return self if expires_at == self.expires_at else self._next(now, expires_at=expires_at)
+
+    def _next(self, now: datetime, **changes: object) -> "Assignment":
+        return self.but(updated_at=now, version=self.version + 1, **changes)
+
+
+def _require_future(expires_at: datetime | None, now: datetime) -> None:
+    if has_ended(expires_at, now):
+        raise Invalid(Fault("expiresAt", "must be in the future"))

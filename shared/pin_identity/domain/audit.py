@@ -1,0 +1,135 @@
+"""The audit log's events. They hold ids and states: no names, addresses or phone numbers."""
+
+from enum import StrEnum
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from pin_identity.domain.assignments import Assignment
+from pin_identity.domain.directory import Company, User
+from pin_identity.domain.resource import Instant, Resource
+from pin_identity.domain.roles import Role
+
+
+class EventType(StrEnum):
+    ASSIGNMENT_GRANTED = "RoleAssignmentGrantedEvent"
+    ASSIGNMENT_REVOKED = "RoleAssignmentRevokedEvent"
+    ASSIGNMENT_TERM_CHANGED = "RoleAssignmentTermChangedEvent"
+    ROLE_CREATED = "RoleCreatedEvent"
+    ROLE_UPDATED = "RoleUpdatedEvent"
+    ROLE_ARCHIVED = "RoleArchivedEvent"
+    USER_CREATED = "UserCreatedEvent"
+    USER_UPDATED = "UserUpdatedEvent"
+    USER_STATUS_CHANGED = "UserStatusChangedEvent"
+    COMPANY_CREATED = "CompanyCreatedEvent"
+    COMPANY_UPDATED = "CompanyUpdatedEvent"
+
+
+class RevokeReason(StrEnum):
+    MANUAL = "Manual"
+    EXPIRED = "Expired"
+    ROLE_ARCHIVED = "RoleArchived"
+    USER_ARCHIVED = "UserArchived"
+    SCOPE_DELETED = "ScopeDeleted"
+
+
+class ActorType(StrEnum):
+    USER = "User"
+    SYSTEM = "System"
+    OPERATOR = "Operator"
+
+
+class Actor(NamedTuple):
+    """Who makes a change, and the request or run that it belongs to."""
+
+    type: ActorType
+    correlation_id: str
+    traceparent: str | None = None
+    user_id: UUID | None = None
+
+
+State = dict[str, Any]
+
+
+class AuditEvent(Resource):
+    event_id: UUID
+    type: EventType
+    occurred_at: Instant
+    actor_type: ActorType
+    actor_id: UUID | None
+    correlation_id: str
+    company_id: UUID | None
+    user_id: UUID | None
+    role_id: UUID | None
+    assignment_id: UUID | None
+    reason: RevokeReason | None
+    comment: str | None
+    before: State | None
+    after: State | None
+
+
+class Fact(NamedTuple):
+    """The part of an audit event that tells what happened. Its transaction adds who and when."""
+
+    type: EventType
+    before: State | None
+    after: State
+    company_id: UUID | None
+    user_id: UUID | None = None
+    role_id: UUID | None = None
+    assignment_id: UUID | None = None
+    reason: RevokeReason | None = None
+    comment: str | None = None
+
+
+_TERM = {"status", "expires_at", "version"}
+_GRANT = _TERM | {"role_code", "scope_type", "scope_project_group_id", "scope_project_id"}
+
+
+def of_assignment(
+    type_: EventType,
+    before: Assignment | None,
+    after: Assignment,
+    *,
+    reason: RevokeReason | None = None,
+    comment: str | None = None,
+) -> Fact:
+    return Fact(
+        type_,
+        _state(before, _TERM) if before else None,
+        _state(after, _TERM if before else _GRANT),
+        after.scope_organization_id,
+        after.user_id,
+        after.role_id,
+        after.assignment_id,
+        reason,
+        comment,
+    )
+
+
+def of_role(type_: EventType, before: Role | None, after: Role) -> Fact:
+    states = _states(before, after, {"code", "permissions", "status"})
+    return Fact(type_, *states, after.company_id, role_id=after.role_id)
+
+
+def of_user(type_: EventType, before: User | None, after: User, comment: str | None = None) -> Fact:
+    states = _states(before, after, {"status"})
+    return Fact(type_, *states, after.company_id, after.user_id, comment=comment)
+
+
+def of_company(type_: EventType, before: Company | None, after: Company) -> Fact:
+    return Fact(type_, *_states(before, after, {"type", "strict_delegation"}), after.company_id)
+
+
+def _state(resource: Resource, shown: set[str]) -> State:
+    return resource.model_dump(mode="json", include=shown)
+
+
+def _states(
+    before: Resource | None, after: Resource, shown: set[str]
+) -> tuple[State | None, State]:
+    """Both states, with the names, but not the values, of all the fields that changed."""
+    if before is None:
+        return None, _state(after, shown)
+    old, new = before.model_dump(), after.model_dump()
+    changed = [name for name in new if new[name] != old[name]]
+    return _state(before, shown), _state(after, shown) | {"changedFields": changed}

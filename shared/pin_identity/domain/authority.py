@@ -1,0 +1,146 @@
+"""What a signed-in caller may do."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import Enum
+from uuid import UUID
+
+from pin_identity.domain.access import Access
+from pin_identity.domain.directory import Company
+from pin_identity.domain.errors import Code, Fault, Invalid, Refusal
+from pin_identity.domain.roles import Right, Role, identity_permissions
+from pin_identity.domain.scopes import Lookup, Path, Scope, ScopeType
+
+READING = (Right.READ, Right.MANAGE)
+
+
+class Need(Enum):
+    """What a route asks of its caller before it reads the request."""
+
+    ANY_USER = "any user"
+    MANAGE = f"{Right.MANAGE} in some scope"
+    READ = f"{Right.READ} in some scope"
+    READ_ALL = f"{Right.READ} at Organization scope"
+    ROLES = f"{Right.ROLES} at Organization scope"
+    USERS = f"{Right.USERS} at Organization scope"
+    USERS_OR_READ = f"{Right.USERS} at Organization scope, or {Right.READ} in some scope"
+    PLATFORM = Right.PLATFORM.value
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    """A user in the company that the request is about, which a platform administrator may omit."""
+
+    access: Access
+    company_id: UUID | None
+
+    @property
+    def user_id(self) -> UUID:
+        return self.access.user_id
+
+    @property
+    def is_staff(self) -> bool:
+        return self.access.company_id is None
+
+    @property
+    def company(self) -> UUID:
+        if self.company_id is None:
+            raise Invalid(Fault("X-Company-Id", "must name the company that this request is about"))
+        return self.company_id
+
+    def require(self, need: Need) -> None:
+        if not self.access.status.has_access:
+            raise Refusal(Code.FORBIDDEN, f"The caller is {self.access.status}.")
+        if self.is_staff and not self.meets(Need.PLATFORM):
+            raise Refusal(Code.FORBIDDEN, "The caller is not a platform administrator.")
+        if not self.meets(need):
+            raise Refusal(Code.FORBIDDEN, f"This takes {need.value}.")
+
+    def meets(self, need: Need) -> bool:
+        access, organization = self.access, Path(self.company_id)
+        match need:
+            case Need.ANY_USER:
+                return True
+            case Need.MANAGE:
+                return bool(access.scopes_with([Right.MANAGE]))
+            case Need.READ:
+                return bool(access.scopes_with(READING))
+            case Need.READ_ALL:
+                return any(access.allows(right, organization) for right in READING)
+            case Need.ROLES:
+                return access.allows(Right.ROLES, organization)
+            case Need.USERS:
+                return access.allows(Right.USERS, organization)
+            case Need.USERS_OR_READ:
+                return self.meets(Need.USERS) or self.meets(Need.READ)
+            case Need.PLATFORM:
+                return access.allows(Right.PLATFORM, Path())
+
+    def has_group_over(self, scope: Scope, *permissions: str) -> bool:
+        """Whether the project's group could matter, which only chessboard knows."""
+        held = self.access.scopes_with(permissions)
+        return scope.type is ScopeType.PROJECT and any(each.project_group_id for each in held)
+
+    def needs_chessboard(self, scope: Scope, *permissions: str) -> bool:
+        """Whether nothing but a group could give one of these over the scope."""
+        covered = any(self.access.allows(each, scope.path) for each in permissions)
+        return not covered and self.has_group_over(scope, *permissions)
+
+    def holds(self, permission: str, scope: Scope, lookup: Lookup) -> bool:
+        return self.holds_until(permission, scope, lookup, self.access.now)
+
+    def holds_until(
+        self, permission: str, scope: Scope, lookup: Lookup, end: datetime | None
+    ) -> bool:
+        if self.access.decide(permission, scope.path).lasts_until(end):
+            return True
+        if not self.has_group_over(scope, permission):
+            return False
+        placement = lookup.within(scope.organization_id)
+        path = scope.path._replace(project_group_id=placement and placement.project_group_id)
+        return self.access.decide(permission, path).lasts_until(end)
+
+    def require_manage(self, scope: Scope, lookup: Lookup) -> None:
+        """INV-R8."""
+        if not self.holds(Right.MANAGE, scope, lookup):
+            raise Refusal(Code.FORBIDDEN, f"The caller's {Right.MANAGE} does not cover this scope.")
+
+    def require_delegable(
+        self,
+        company: Company | None,
+        *,
+        role: Role,
+        scope: Scope,
+        lookup: Lookup,
+        end: datetime | None,
+    ) -> None:
+        """Strict delegation: nobody hands on more time, or more power here, than they have."""
+        if not self._is_strict(company):
+            return
+        if not self.holds_until(Right.MANAGE, scope, lookup, end):
+            raise Refusal(
+                Code.DELEGATION_EXCEEDED, f"The term would outlast the caller's own {Right.MANAGE}."
+            )
+        for permission in identity_permissions(role.permissions):
+            if not self.holds_until(permission, scope, lookup, end):
+                raise Refusal(
+                    Code.DELEGATION_EXCEEDED,
+                    f"The caller does not hold {permission} over this scope for the whole term.",
+                )
+
+    def require_permanent(self, company: Company | None, *rights: str) -> None:
+        """Strict delegation: a right that ends must not give access that does not."""
+        for right in rights if self._is_strict(company) else ():
+            if not self.access.decide(right, Path(self.company_id)).lasts_until(None):
+                raise Refusal(Code.DELEGATION_EXCEEDED, f"This takes {right} with no end date.")
+
+    def require_to_put_in_role(self, permissions: list[str]) -> None:
+        for permission in identity_permissions(permissions):
+            if not self.access.allows(permission, Path(self.company_id)):
+                raise Refusal(
+                    Code.FORBIDDEN,
+                    f"Putting {permission} into a role takes holding it at Organization scope.",
+                )
+
+    def _is_strict(self, company: Company | None) -> bool:
+        return company is not None and company.strict_delegation and not self.is_staff
