@@ -1,0 +1,82 @@
+"""The table `domain_events`: the audit log."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID, uuid4
+
+from pin_identity.domain.audit import Actor, AuditEvent, EventType, Fact
+from pin_identity.domain.pages import Page, Window
+from pin_identity.store.database import Database, Pending, as_json, scalar
+from pin_identity.store.pages import read_page
+
+_COLUMNS = """event_id, type, actor_type, actor_id, correlation_id, company_id, user_id, role_id,
+    assignment_id, reason, comment, before, after"""
+
+
+@dataclass(frozen=True, kw_only=True)
+class AuditFilter:
+    company_id: UUID | None = None
+    user_id: Sequence[UUID] | None = None
+    actor_id: UUID | None = None
+    assignment_id: UUID | None = None
+    role_id: UUID | None = None
+    type: EventType | None = None
+    from_: datetime | None = None
+    to: datetime | None = None
+
+
+def append(db: Database, facts: Sequence[tuple[Actor, Fact]], now: datetime) -> None:
+    # The log is ordered by instant, then id. These share an instant, so their ids keep the order.
+    ids = sorted(uuid4().hex for _ in facts)
+    events = [
+        fact._asdict()
+        | {
+            "event_id": event_id,
+            "actor_type": actor.type,
+            "actor_id": actor.user_id,
+            "correlation_id": actor.correlation_id,
+        }
+        for event_id, (actor, fact) in zip(ids, facts, strict=True)
+    ]
+    db.execute(
+        f"""INSERT INTO identity.domain_events (occurred_at, {_COLUMNS})
+        SELECT %(now)s, {_COLUMNS}
+        FROM json_populate_recordset(NULL::identity.domain_events, %(events)s::json)""",
+        events=as_json(events),
+        now=now,
+    )
+
+
+def count_users(db: Database, *, correlation_id: str, since: datetime) -> Pending[int]:
+    return db.query(
+        """SELECT count(DISTINCT user_id) FROM identity.domain_events
+        WHERE occurred_at >= %(since)s AND correlation_id = %(correlation_id)s""",
+        scalar,
+        correlation_id=correlation_id,
+        since=since,
+    )
+
+
+def page(db: Database, wanted: AuditFilter, window: Window) -> "Page[AuditEvent]":
+    return read_page(
+        db,
+        AuditEvent,
+        f"SELECT occurred_at, {_COLUMNS} FROM identity.domain_events",
+        order=("occurred_at", "event_id"),
+        conditions={
+            "company_id": "company_id = %(company_id)s",
+            "user_id": "user_id = ANY (%(user_id)s)",
+            "actor_id": "actor_id = %(actor_id)s",
+            # Through the index on the user, which saves every write an index on the assignment.
+            "assignment_id": """assignment_id = %(assignment_id)s AND user_id = (
+                SELECT user_id FROM identity.role_assignments
+                WHERE assignment_id = %(assignment_id)s)""",
+            "role_id": "role_id = %(role_id)s",
+            "type": "type = %(type)s",
+            "from_": "occurred_at >= %(from_)s",
+            "to": "occurred_at < %(to)s",
+        },
+        values=vars(wanted),
+        window=window,
+    )

@@ -1,0 +1,38 @@
+"""The table `companies`."""
+
+from uuid import UUID
+
+from pin_identity.domain.directory import Company
+from pin_identity.domain.pages import Page, Window
+from pin_identity.store.database import Database, Pending, one
+from pin_identity.store.pages import read_page
+
+_SELECT = "SELECT company_id, name, type, strict_delegation, created_at FROM identity.companies"
+
+
+def find(db: Database, company_id: UUID | None) -> Pending[Company | None]:
+    return db.query(f"{_SELECT} WHERE company_id = %(id)s", one(Company), id=company_id)
+
+
+def find_of_user(db: Database, user_id: UUID) -> Pending[Company | None]:
+    return db.query(
+        f"""{_SELECT}
+        WHERE company_id = (SELECT company_id FROM identity.users WHERE user_id = %(id)s)""",
+        one(Company),
+        id=user_id,
+    )
+
+
+def save(db: Database, company: Company) -> None:
+    db.execute(
+        """INSERT INTO identity.companies (company_id, name, type, strict_delegation)
+        VALUES (%(company_id)s, %(name)s, %(type)s, %(strict_delegation)s)
+        ON CONFLICT (company_id)
+        DO UPDATE SET name = excluded.name, strict_delegation = excluded.strict_delegation""",
+        **dict(company),
+    )
+
+
+def page(db: Database, window: Window) -> "Page[Company]":
+    order = ("created_at", "company_id")
+    return read_page(db, Company, _SELECT, order=order, conditions={}, values={}, window=window)

@@ -1,0 +1,35 @@
+"""The table `job_runs`: the newest run of each job."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import NamedTuple
+
+from pin_identity.store.database import Database, Pending
+
+
+class Job(StrEnum):
+    EXPIRY = "expire_roles"  # Noted when a run ends.
+    RELAY = "outbox_relay"  # Noted when a run starts, which tells the one before it to leave.
+    FAN_OUT = "fan_out"  # Noted with each batch.
+
+
+class Run(NamedTuple):
+    run_id: str
+    at: datetime
+
+
+def note(db: Database, job: Job, run_id: str) -> None:
+    db.execute(
+        """INSERT INTO identity.job_runs (job, run_id, at)
+        VALUES (%(job)s, %(run_id)s, clock_timestamp())
+        ON CONFLICT (job) DO UPDATE SET run_id = excluded.run_id, at = excluded.at""",
+        job=job,
+        run_id=run_id,
+    )
+
+
+def newest(db: Database) -> Pending[dict[str, Run]]:
+    return db.query(
+        "SELECT job, run_id, at FROM identity.job_runs",
+        lambda rows: {row["job"]: Run(row["run_id"], row["at"]) for row in rows},
+    )

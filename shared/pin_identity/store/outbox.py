@@ -1,0 +1,104 @@
+"""The table `outbox`, as the relay uses it."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import NamedTuple
+from uuid import UUID
+
+from pin_identity.store.database import Database, Pending, as_array, as_json, scalar
+from pin_identity.store.snapshots import BATCH_BYTES
+
+_SENDABLE = "(retry_at IS NULL OR retry_at <= statement_timestamp())"
+_LONGEST_HOLD_SECONDS = 30
+
+
+class Unsent(NamedTuple):
+    outbox_id: int
+    event_id: str
+    user_id: str
+    version: int
+    traceparent: str | None
+    payload: str
+
+
+class Depth(NamedTuple):
+    events: int
+    held_back: int
+    oldest_at: datetime | None
+
+
+class Waiting(NamedTuple):
+    event_id: UUID
+    user_id: UUID
+    refusal: str | None
+
+
+def count_sendable(db: Database, *, up_to: int) -> Pending[int]:
+    return db.query(
+        f"""SELECT count(*) FROM (
+            SELECT FROM identity.outbox WHERE {_SENDABLE}
+            ORDER BY outbox_id LIMIT %(limit)s) next""",
+        scalar,
+        limit=up_to,
+    )
+
+
+def read(db: Database, limit: int) -> Pending[list[Unsent]]:
+    """Always from the start: ids commit out of order, so a cursor would lose rows."""
+    return db.query(
+        f"""SELECT outbox_id, event_id::text, user_id::text, version, traceparent, payload
+        FROM (
+            SELECT outbox_id, event_id, user_id, version, traceparent, payload,
+                sum(octet_length(payload)) OVER (ORDER BY outbox_id ROWS UNBOUNDED PRECEDING)
+                    - octet_length(payload) AS bytes_before
+            FROM identity.outbox WHERE {_SENDABLE} ORDER BY outbox_id LIMIT %(limit)s) next
+        WHERE bytes_before < %(bytes)s ORDER BY outbox_id""",
+        lambda rows: [Unsent(**row) for row in rows],
+        limit=limit,
+        bytes=BATCH_BYTES,
+    )
+
+
+def hold_back(db: Database, refusals: Mapping[int, str | None]) -> None:
+    """Set these rows aside, for twice as long after each refusal."""
+    db.execute(
+        """UPDATE identity.outbox o
+        SET refusals = refusals + 1, refusal = refused.value,
+            retry_at = clock_timestamp()
+                + make_interval(secs => least(2 ^ least(refusals, 10), %(longest)s))
+        FROM json_each_text(%(refusals)s::json) refused WHERE o.outbox_id = refused.key::bigint""",
+        refusals=as_json(refusals),
+        longest=_LONGEST_HOLD_SECONDS,
+    )
+
+
+def remove(db: Database, acknowledged: Sequence[Unsent]) -> None:
+    """Remove exactly these rows, and the held-back ones that they make obsolete."""
+    db.execute(
+        """WITH sent AS (
+            DELETE FROM identity.outbox WHERE outbox_id = ANY (%(ids)s::bigint[])
+            RETURNING user_id, version)
+        DELETE FROM identity.outbox o USING sent
+        WHERE o.retry_at IS NOT NULL AND o.user_id = sent.user_id AND o.version < sent.version""",
+        ids=as_array(event.outbox_id for event in acknowledged),
+    )
+
+
+def depth(db: Database) -> Pending[Depth]:
+    """A held-back event has no part in the age, or that alarm could tell of nothing else."""
+    return db.query(
+        """SELECT count(*) AS events, count(retry_at) AS held_back,
+            min(created_at) FILTER (WHERE retry_at IS NULL) AS oldest_at
+        FROM identity.outbox""",
+        lambda rows: Depth(**rows[0]),
+    )
+
+
+def oldest(db: Database, *, held_back: bool, limit: int) -> Pending[list[Waiting]]:
+    return db.query(
+        """SELECT event_id, user_id, refusal FROM identity.outbox
+        WHERE (retry_at IS NOT NULL) = %(held_back)s ORDER BY outbox_id LIMIT %(limit)s""",
+        lambda rows: [Waiting(**row) for row in rows],
+        held_back=held_back,
+        limit=limit,
+    )

@@ -1,0 +1,63 @@
+"""The table `roles`."""
+
+from uuid import UUID
+
+from pin_identity.domain.directory import Company
+from pin_identity.domain.pages import Page, Window
+from pin_identity.domain.roles import SYSTEM_ROLES, Role
+from pin_identity.store.database import Database, Pending, column, one, scalar
+from pin_identity.store.pages import read_page
+
+_SELECT = """
+    SELECT role_id, company_id, code, name, permissions, status, created_at FROM identity.roles"""
+
+
+def find(db: Database, role_id: UUID) -> Pending[Role | None]:
+    return db.query(f"{_SELECT} WHERE role_id = %(id)s", one(Role), id=role_id)
+
+
+def is_code_taken(db: Database, *, company_id: UUID, code: str) -> Pending[bool]:
+    return db.query(
+        """SELECT EXISTS (
+            SELECT FROM identity.roles
+            WHERE code = %(code)s AND (company_id = %(company_id)s OR company_id IS NULL))""",
+        scalar,
+        company_id=company_id,
+        code=code,
+    )
+
+
+def with_permission(db: Database, *, company_id: UUID, permission: str) -> Pending[list[UUID]]:
+    """The Active roles, the company's own or the system's, that have it."""
+    return db.query(
+        """SELECT role_id FROM identity.roles
+        WHERE (company_id = %(company_id)s OR company_id IS NULL)
+          AND status = 'Active' AND %(permission)s = ANY (permissions)""",
+        column,
+        company_id=company_id,
+        permission=permission,
+    )
+
+
+def save(db: Database, role: Role) -> None:
+    db.execute(
+        """INSERT INTO identity.roles (role_id, company_id, code, name, permissions, status)
+        VALUES (%(role_id)s, %(company_id)s, %(code)s, %(name)s, %(permissions)s, %(status)s)
+        ON CONFLICT (role_id) DO UPDATE
+        SET name = excluded.name, permissions = excluded.permissions, status = excluded.status,
+            revision = excluded.revision""",
+        **dict(role),
+    )
+
+
+def page(db: Database, company: Company, window: Window) -> "Page[Role]":
+    system = [r.role_id for r in SYSTEM_ROLES.values() if company.type in r.company_types]
+    return read_page(
+        db,
+        Role,
+        _SELECT,
+        order=("created_at", "role_id"),
+        conditions={"company_id": "(company_id = %(company_id)s OR role_id = ANY (%(system)s))"},
+        values={"company_id": company.company_id, "system": system},
+        window=window,
+    )

@@ -1,0 +1,51 @@
+"""Raising access versions, and putting each user's snapshot into the outbox.
+
+The database builds the event from its own rows, after the change was written. So an event cannot
+disagree with what was committed, and a batch takes one statement whatever its size.
+"""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import NamedTuple
+from uuid import UUID
+
+from pin_identity.domain.audit import Actor
+from pin_identity.domain.snapshot import ChangeReason
+from pin_identity.store.database import Database, Row, as_json
+
+BATCH_BYTES = 8_000_000
+
+
+class Announcement(NamedTuple):
+    user_id: UUID
+    reason: ChangeReason
+    assignment_version: int | None
+    actor: Actor
+
+
+def publish(db: Database, announcements: Sequence[Announcement], now: datetime) -> None:
+    """The users must be locked already: that is what makes the highest version the true one."""
+    changes = [
+        {
+            "user_id": each.user_id,
+            "reason": each.reason,
+            "assignment_version": each.assignment_version,
+            "correlation_id": each.actor.correlation_id,
+            "traceparent": each.actor.traceparent,
+        }
+        for each in announcements
+    ]
+    db.execute("SELECT identity.publish(%(changes)s, %(now)s)", changes=as_json(changes), now=now)
+
+
+def within_byte_limit(rows: list[Row]) -> Iterator[Row]:
+    """Cut a job's batch where its users' snapshots, going by their last ones, grow too large."""
+    users: set[UUID] = set()
+    total = 0
+    for row in rows:
+        if row["user_id"] not in users:
+            if total >= BATCH_BYTES:
+                return
+            users.add(row["user_id"])
+            total += row["last_event_bytes"]
+        yield row
