@@ -1,0 +1,1 @@
+"""Clients of other systems: chessboard, Kafka and Secrets Manager."""

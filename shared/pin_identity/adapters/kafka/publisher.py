@@ -1,0 +1,167 @@
+"""Sends records, and says of each one whether the broker has it."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+from kafka import KafkaProducer, errors
+
+from pin_identity.adapters.kafka.client import abort, describe, open_client, seconds_until
+
+
+class Record(NamedTuple):
+    key: bytes
+    value: bytes
+    headers: list[tuple[str, bytes]]
+
+
+class Delivery(Enum):
+    ACKNOWLEDGED = auto()
+    REFUSED = auto()
+    """The record's own fault, such as its size. Others can still be sent."""
+    FAILED = auto()
+    """An outage, or no answer in time. The record may have arrived, or may yet."""
+
+
+class Outcome(NamedTuple):
+    delivery: Delivery
+    reason: str | None = None
+
+
+_ACKNOWLEDGED = Outcome(Delivery.ACKNOWLEDGED)
+
+_RECORD_FAULTS = (
+    errors.MessageSizeTooLargeError,
+    errors.RecordListTooLargeError,
+    errors.InvalidRecordError,
+)
+
+_PRODUCER = {
+    "acks": "all",
+    # Consumers ignore duplicates by version, and an idempotent producer fails every record after
+    # one that was refused. With one request in flight, a retry still keeps the order.
+    "enable_idempotence": False,
+    "max_in_flight_requests_per_connection": 1,
+    "batch_size": 256 * 1024,
+    "max_block_ms": 0,  # The topic is known from connecting. If it vanishes, fail at once.
+    "connections_max_idle_ms": 240_000,  # A NAT gateway forgets a connection after 350 s.
+    "metrics_enabled": False,
+}
+
+# The end of each timeout is kept for stopping a producer that failed.
+_STOPPING_SECONDS = 0.2
+
+
+class Publisher:
+    """A producer for one topic, used by one thread at a time. It connects at the first send.
+
+    `options(fresh)` gives the client's options. `fresh` is true after a failure, so that a
+    rotated secret is fetched again.
+    """
+
+    def __init__(self, options: Callable[[bool], dict[str, Any]], topic: str) -> None:
+        self._options = options
+        self._topic = topic
+        self._producer: Any = None
+        self._has_failed = False
+
+    def send(self, records: Sequence[Record], *, timeout: float) -> list[Outcome]:
+        """Return each record's outcome, in order, within `timeout` seconds whatever happens."""
+        end = time.monotonic() + timeout
+        deadline = end - min(_STOPPING_SECONDS, timeout / 4)
+        outcomes: dict[int, Outcome] = {}
+        reason = None
+        try:
+            if records and self._producer is None:
+                self._producer = self._connect(deadline, patience=(deadline + end) / 2)
+            self._deliver(dict(enumerate(records)), outcomes, deadline)
+        except Exception as error:
+            reason = describe(error)
+            self._has_failed = True
+            self._discard(end)
+        failed = Outcome(Delivery.FAILED, reason)
+        return [outcomes.get(index, failed) for index in range(len(records))]
+
+    def close(self) -> None:
+        # Nothing is left to flush: each send ends with every record settled, or with no producer.
+        self._discard(time.monotonic() + 5)
+
+    def _discard(self, deadline: float) -> None:
+        producer, self._producer = self._producer, None
+        if producer is not None:
+            abort(producer, deadline=deadline)
+
+    def _connect(self, deadline: float, *, patience: float) -> Any:
+        """Connect in another thread: a secret's fetch and a DNS look-up keep no deadline."""
+        opened: Future[Any] = Future()
+
+        def connect() -> None:
+            try:
+                options = self._options(self._has_failed) | _PRODUCER
+                producer, _ = open_client(
+                    KafkaProducer, options, topic=self._topic, deadline=deadline
+                )
+                opened.set_result(producer)
+            except Exception as error:
+                opened.set_exception(error)
+
+        def abort_latecomer(late: Future[Any]) -> None:
+            if late.exception() is None:
+                abort(late.result(), deadline=deadline)
+
+        threading.Thread(target=connect, name="pin-identity-connect", daemon=True).start()
+        try:
+            opened.exception(seconds_until(patience))
+        except TimeoutError:
+            opened.add_done_callback(abort_latecomer)
+            raise errors.KafkaTimeoutError("could not connect in time") from None
+        return opened.result()
+
+    def _deliver(
+        self, records: dict[int, Record], outcomes: dict[int, Outcome], deadline: float
+    ) -> None:
+        """Settle each record in `outcomes`. Raise trouble that is no record's own fault."""
+        answers = {}
+        trouble: Exception | None = None
+        for index, (key, value, headers) in records.items():
+            try:
+                if not seconds_until(deadline):
+                    raise errors.KafkaTimeoutError("no time was left to send")
+                answers[index] = self._producer.send(self._topic, value, key, headers)
+            except errors.MessageSizeTooLargeError as error:
+                outcomes[index] = Outcome(Delivery.REFUSED, describe(error))
+            except errors.KafkaError as error:
+                trouble = error
+                break
+
+        suspects = []
+        for index, answer in answers.items():
+            if not answer.is_done:
+                with suppress(errors.KafkaError):
+                    answer.get(seconds_until(deadline))
+            if not answer.is_done:
+                trouble = trouble or errors.KafkaTimeoutError("no acknowledgement in time")
+            elif answer.succeeded():
+                outcomes[index] = _ACKNOWLEDGED
+            elif len(records) == 1 and isinstance(answer.exception, _RECORD_FAULTS):
+                outcomes[index] = Outcome(Delivery.REFUSED, describe(answer.exception))
+            elif len(records) > 1 and _blames_the_batch(answer.exception):
+                suspects.append(index)
+            else:
+                trouble = trouble or answer.exception
+        if trouble:
+            raise trouble
+
+        # A broker refuses whole batches, so a record is to blame only when it is refused alone.
+        middle = len(suspects) // 2
+        for half in filter(None, (suspects[:middle], suspects[middle:])):
+            self._deliver({index: records[index] for index in half}, outcomes, deadline)
+
+
+def _blames_the_batch(error: Exception) -> bool:
+    # The bare base class is what the library gives to the neighbours of an invalid record.
+    return isinstance(error, _RECORD_FAULTS) or type(error) is errors.KafkaError
