@@ -1,0 +1,61 @@
+"""Who may do what. A check calls nobody: the caller gives the resource's whole path."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+from uuid import UUID
+
+from pin_identity.domain.access import Access, Decision, Holder, denied
+from pin_identity.domain.authority import Caller, Need
+from pin_identity.domain.errors import Code, Refusal
+from pin_identity.domain.pages import Page, Window
+from pin_identity.domain.scopes import Path
+from pin_identity.domain.snapshot import Snapshot
+from pin_identity.store import assignment_lists, roles
+from pin_identity.store.access import PermissionCache
+from pin_identity.store.database import Database
+
+
+class Question(NamedTuple):
+    user_id: UUID
+    permission: str
+    path: Path
+
+
+def check(
+    db: Database, permissions: PermissionCache, caller: Caller, questions: Sequence[Question]
+) -> list[Decision]:
+    """Another company's user is denied everything, as an unknown one is."""
+    known = {caller.user_id: caller.access}
+    if others := {question.user_id for question in questions} - known.keys():
+        caller.require(Need.READ_ALL)
+        company_id = caller.company
+        found = permissions.read(db, others).get()
+        known |= {id_: access for id_, access in found.items() if access.company_id == company_id}
+    return _answers(known, questions)
+
+
+def check_anyone(
+    db: Database, permissions: PermissionCache, questions: Sequence[Question]
+) -> list[Decision]:
+    known = permissions.read(db, {question.user_id for question in questions}).get()
+    return _answers(known, questions)
+
+
+def snapshot(db: Database, permissions: PermissionCache, user_id: UUID) -> Snapshot:
+    if access := permissions.read(db, [user_id]).get().get(user_id):
+        return access.snapshot()
+    raise Refusal(Code.USER_NOT_FOUND, f"There is no user {user_id}.")
+
+
+def holders(
+    db: Database, caller: Caller, permission: str, path: Path, window: Window
+) -> "Page[Holder]":
+    role_ids = roles.with_permission(db, company_id=caller.company, permission=permission).get()
+    return assignment_lists.holders(db, role_ids, path, window)
+
+
+def _answers(known: dict[UUID, Access], questions: Sequence[Question]) -> list[Decision]:
+    return [
+        known[user_id].decide(permission, path) if user_id in known else denied()
+        for user_id, permission, path in questions
+    ]

@@ -1,0 +1,91 @@
+"""The steps of `verify`, each a page that fits one invocation's time and reply."""
+
+from collections.abc import Callable, Mapping
+from uuid import UUID, uuid4
+
+from pydantic import Field, ValidationError
+
+from pin_identity.adapters.kafka.reader import Reader
+from pin_identity.domain.audit import Actor
+from pin_identity.domain.resource import Resource
+from pin_identity.domain.snapshot import EVENT_TYPE, ChangeReason, UserAccessChangedKafkaEvent
+from pin_identity.domain.verification import InDatabase, InTopic
+from pin_identity.services.change import changing
+from pin_identity.store import locks, versions
+from pin_identity.store.database import Database
+
+# A user takes some 130 bytes of a reply, which may have 6 MB.
+PAGE_USERS = 20_000
+
+
+class TopicPage(Resource):
+    users: dict[UUID, InTopic]
+    unreadable: int
+    offsets: dict[int, int]
+    done: bool
+
+
+class DatabasePage(Resource):
+    users: dict[UUID, InDatabase]
+    next_cursor: UUID | None
+
+
+class _Heading(Resource):
+    user_id: UUID
+    company_id: UUID | None
+    event_id: UUID
+    version: int = Field(ge=0, lt=2**62)
+
+
+def read_topic(reader: Reader, should_stop: Callable[[], bool]) -> TopicPage:
+    users: dict[UUID, InTopic] = {}
+    unreadable, done = 0, True
+    for batch in reader.read_to_end():
+        for message in batch:
+            try:
+                event = _Heading.model_validate_json(message.value or b"")
+            except ValidationError:
+                unreadable += 1
+                continue
+            seen = InTopic(event.version, event.event_id, event.company_id)
+            users[event.user_id] = seen.merged(users.get(event.user_id))
+        if len(users) >= PAGE_USERS or should_stop():
+            done = False
+            break
+    return TopicPage(users=users, unreadable=unreadable, offsets=reader.offsets, done=done)
+
+
+def read_database(db: Database, cursor: UUID | None) -> DatabasePage:
+    users = versions.page(db, after=cursor, limit=PAGE_USERS).get()
+    return DatabasePage(users=users, next_cursor=max(users) if len(users) == PAGE_USERS else None)
+
+
+def repair(db: Database, actor: Actor, users: Mapping[UUID, InTopic]) -> None:
+    """Send each user's true snapshot with a version above the topic's, so that it wins."""
+    with changing(db, actor) as change:
+        # So that a lost user is not created again, unseen, between the look and the burial.
+        for company_id in sorted({seen.company_id for seen in users.values()}, key=str):
+            locks.company(db, company_id)
+        floors = {user_id: seen.version for user_id, seen in users.items()}
+        existing = set(versions.lock_and_raise(db, floors).get())
+        for user_id, seen in users.items():
+            if user_id in existing:
+                change.announce(user_id, ChangeReason.REPUBLISHED)
+                continue
+            empty = UserAccessChangedKafkaEvent(
+                event_id=uuid4(),
+                event_type=EVENT_TYPE,
+                contract_version=1,
+                aggregate_type="User",
+                aggregate_id=user_id,
+                occurred_at=change.now,
+                correlation_id=actor.correlation_id,
+                user_id=user_id,
+                company_id=seen.company_id,
+                version=seen.version + 1,
+                assignment_version=None,
+                change_reason=ChangeReason.REPUBLISHED,
+                active_assignments=[],
+                role_permissions={},
+            )
+            versions.bury(db, empty, actor.traceparent)
