@@ -1,0 +1,130 @@
+"""The routes that say who may do what."""
+
+from typing import Annotated
+from uuid import UUID
+
+from pydantic import Field
+
+from pin_identity.domain import limits
+from pin_identity.domain.access import Decision, Holder
+from pin_identity.domain.authority import Need
+from pin_identity.domain.errors import Code
+from pin_identity.domain.pages import Page
+from pin_identity.domain.resource import Resource
+from pin_identity.domain.scopes import Path
+from pin_identity.domain.snapshot import Snapshot
+from pin_identity.runtime.http import examples
+from pin_identity.runtime.http.queries import PageQuery, Query
+from pin_identity.runtime.http.routes import Api, Call
+from pin_identity.runtime.inputs import Id, Input, Permission
+from pin_identity.services import checks
+from pin_identity.services.checks import Question
+
+api = Api()
+
+_BATCH = Field(max_length=limits.CHECKS_PER_BATCH)
+_CHECK = {
+    "permission": examples.PERMISSION,
+    "organizationId": examples.COMPANY,
+    "projectId": examples.PROJECT,
+}
+
+
+class _Check(Input):
+    permission: Permission
+    organization_id: Id
+    project_group_id: Id | None = None
+    project_id: Id | None = None
+
+    def about(self, user_id: UUID) -> Question:
+        path = Path(self.organization_id, self.project_group_id, self.project_id)
+        return Question(user_id, self.permission, path)
+
+
+class Check(_Check):
+    user_id: Id | None = Field(None, description="The caller, if it is left out.")
+
+
+class ServiceCheck(_Check):
+    user_id: Id
+
+
+class Checks(Input):
+    checks: Annotated[list[Check], _BATCH]
+
+
+class ServiceChecks(Input):
+    checks: Annotated[list[ServiceCheck], _BATCH]
+
+
+class Decisions(Resource):
+    results: list[Decision]
+
+
+class HolderQuery(PageQuery):
+    permission: Permission
+    project_group_id: Id | None = None
+    project_id: Id | None = None
+
+
+@api.route("GET /api/v1/me/permissions", need=Need.ANY_USER, input=Query, reply=Snapshot)
+def get_my_permissions(call: Call[Query]) -> Snapshot:
+    """Read all that is in force for the caller"""
+    return call.caller.access.snapshot()
+
+
+@api.route(
+    "POST /api/v1/permissions/check",
+    need=Need.ANY_USER,
+    input=Checks,
+    reply=Decisions,
+    example={"checks": [_CHECK]},
+)
+def check_permissions(call: Call[Checks]) -> Decisions:
+    """Check permissions, and learn until when and through what they hold
+
+    Give each resource's whole path. Asking about another user takes
+    identity.role-assignments.read at Organization scope.
+    """
+    questions = [check.about(check.user_id or call.caller.user_id) for check in call.input.checks]
+    cache = call.environment.permissions
+    return Decisions(results=checks.check(call.db, cache, call.caller, questions))
+
+
+@api.route(
+    "GET /api/v1/permissions/holders",
+    need=Need.READ_ALL,
+    input=HolderQuery,
+    reply=Page[Holder],
+    example={"permission": examples.PERMISSION},
+)
+def list_holders(call: Call[HolderQuery]) -> Page[Holder]:
+    """List who in the company can do this here"""
+    query = call.input
+    path = Path(call.caller.company, query.project_group_id, query.project_id)
+    return checks.holders(call.db, call.caller, query.permission, path, query.window)
+
+
+@api.route(
+    "GET /internal/v1/users/{id}/access",
+    need=None,
+    input=Query,
+    reply=Snapshot,
+    errors=[Code.USER_NOT_FOUND],
+)
+def get_user_access(call: Call[Query]) -> Snapshot:
+    """Read all that is in force for any user"""
+    return checks.snapshot(call.db, call.environment.permissions, call.id)
+
+
+@api.route(
+    "POST /internal/v1/permissions/check",
+    need=None,
+    input=ServiceChecks,
+    reply=Decisions,
+    example={"checks": [_CHECK | {"userId": examples.USER}]},
+)
+def check_any_permissions(call: Call[ServiceChecks]) -> Decisions:
+    """Check any users' permissions"""
+    questions = [check.about(check.user_id) for check in call.input.checks]
+    return Decisions(results=checks.check_anyone(call.db, call.environment.permissions, questions))

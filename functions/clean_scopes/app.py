@@ -1,0 +1,64 @@
+"""Kafka trigger: revoke the assignments in projects that chessboard has deleted or moved."""
+
+from base64 import b64decode
+from collections.abc import Mapping
+from typing import Any, Self
+
+from pydantic import model_validator
+
+from pin_identity import telemetry
+from pin_identity.domain.audit import Actor, ActorType
+from pin_identity.domain.errors import Invalid
+from pin_identity.runtime.environment import Environment
+from pin_identity.runtime.inputs import Id, Input, fault
+from pin_identity.runtime.invocations import Context, job
+from pin_identity.services import deleted_scopes
+from pin_identity.telemetry import Metric
+
+
+class ProjectUpserted(Input):
+    guards_against_typos = False
+
+    project_id: Id
+    company_id: Id | None = None
+    is_deleted: bool = False
+
+    @model_validator(mode="after")
+    def _names_a_company_unless_deleted(self) -> Self:
+        if self.company_id is None and not self.is_deleted:
+            raise fault("companyId", "is required")
+        return self
+
+
+def handler(event: Mapping[str, Any], context: Context) -> dict[str, int]:
+    return run(Environment.current(), event, context)
+
+
+def run(
+    environment: Environment, event: Mapping[str, Any], context: Context | None
+) -> dict[str, int]:
+    """An outage raises, so that Lambda delivers the batch again. A repeat does no harm."""
+    records = [record for partition in event["records"].values() for record in partition]
+    with job("CleanScopes", context):
+        projects = [project for record in records if (project := _read(record))]
+        unreadable = len(records) - len(projects)
+        telemetry.emit({Metric.SCOPES_UNREADABLE: unreadable})
+
+        actor = Actor(ActorType.SYSTEM, telemetry.trace_id(), telemetry.traceparent())
+        total = 0
+        for project in dict.fromkeys(projects):
+            db = environment.database()
+            if queued := deleted_scopes.clean(db, environment.look_up, actor, **dict(project)):
+                telemetry.info("scope deleted", projectId=project.project_id, assignments=queued)
+                telemetry.emit({Metric.SCOPES_DELETED: 1})
+                total += queued
+    return {"records": len(records), "unreadable": unreadable, "queuedRevokes": total}
+
+
+def _read(record: Mapping[str, Any]) -> ProjectUpserted | None:
+    try:
+        return ProjectUpserted.parse_json(b64decode(record.get("value") or ""))
+    except (Invalid, ValueError):
+        place = {name: record.get(name) for name in ("topic", "partition", "offset")}
+        telemetry.warning("record unreadable", **place)
+        return None

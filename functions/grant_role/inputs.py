@@ -1,0 +1,44 @@
+"""The bodies of a grant, a revoke and a change of term."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from pin_identity.domain.scopes import Scope, ScopeType
+from pin_identity.runtime.inputs import Comment, Id, Input, Instant, any_case, fault
+
+
+class Grant(Input):
+    user_id: Id
+    role_id: Id
+    scope_type: Annotated[ScopeType, any_case(ScopeType)]
+    project_group_id: Id | None = None
+    project_id: Id | None = None
+    expires_at: Instant | None = Field(None, description="Leave it out for permanent access.")
+    comment: Comment | None = None
+
+    @model_validator(mode="after")
+    def _has_exactly_the_id_that_its_type_needs(self) -> Self:
+        """INV-R4."""
+        for name, id_, type_ in (
+            ("projectId", self.project_id, ScopeType.PROJECT),
+            ("projectGroupId", self.project_group_id, ScopeType.PROJECT_GROUP),
+        ):
+            if (id_ is None) == (self.scope_type is type_):
+                rule = "is required" if id_ is None else "must be left out"
+                raise fault(name, f"{rule} when scopeType is {self.scope_type}")
+        return self
+
+    @property
+    def scope(self) -> Scope:
+        """Without its organization, which a caller never chooses."""
+        return Scope(self.scope_type, None, self.project_group_id, self.project_id)
+
+
+class Revoke(Input):
+    comment: Comment | None = None
+
+
+class TermChange(Input):
+    expires_at: Instant | None = Field(description="A future instant, or null for permanent.")
+    comment: Comment | None = None

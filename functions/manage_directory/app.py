@@ -1,0 +1,15 @@
+"""HTTP: roles, users and companies."""
+
+from typing import Any
+
+from functions.manage_directory import companies, roles, users
+from pin_identity.runtime.environment import Environment
+from pin_identity.runtime.http.edge import Event, serve
+from pin_identity.runtime.http.routes import Api
+from pin_identity.runtime.invocations import Context
+
+api = Api(roles.api, users.api, companies.api)
+
+
+def handler(event: Event, context: Context) -> dict[str, Any]:
+    return serve(api, Environment.current(), event, context)

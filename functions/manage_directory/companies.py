@@ -1,0 +1,54 @@
+"""The routes for companies."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from pin_identity.domain.authority import Need
+from pin_identity.domain.directory import Company, CompanyType
+from pin_identity.domain.errors import Code
+from pin_identity.domain.pages import Page
+from pin_identity.runtime.http.queries import PageQuery
+from pin_identity.runtime.http.routes import Api, Call
+from pin_identity.runtime.inputs import Input, Name, any_case
+from pin_identity.services import companies
+from pin_identity.services.requests import Reply
+from pin_identity.store import companies as stored_companies
+
+api = Api()
+
+
+class CompanyDetails(Input):
+    name: Name
+    type: Annotated[CompanyType, any_case(CompanyType)]
+    strict_delegation: bool | None = Field(
+        None, description="Left out, it stays as it is, and is false at first."
+    )
+
+
+@api.route(
+    "PUT /api/v1/admin/companies/{id}",
+    need=Need.PLATFORM,
+    input=CompanyDetails,
+    reply=Company,
+    statuses=(200, 201),
+    writes=True,
+    errors=[Code.IMMUTABLE_FIELD],
+    example={"name": "Example Homes", "type": "Developer"},
+)
+def put_company(call: Call[CompanyDetails]) -> Reply:
+    """Create or update a company, to mirror an outside directory"""
+    return companies.put(
+        call.db,
+        call.request,
+        company_id=call.id,
+        name=call.input.name,
+        type_=call.input.type,
+        strict_delegation=call.input.strict_delegation,
+    )
+
+
+@api.route("GET /api/v1/admin/companies", need=Need.PLATFORM, input=PageQuery, reply=Page[Company])
+def list_companies(call: Call[PageQuery]) -> Page[Company]:
+    """List companies"""
+    return stored_companies.page(call.db, call.input.window)

@@ -1,0 +1,115 @@
+"""The routes for roles."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from pin_identity.domain import limits
+from pin_identity.domain.authority import Need
+from pin_identity.domain.errors import Code
+from pin_identity.domain.pages import Page
+from pin_identity.domain.roles import Role
+from pin_identity.runtime.http import examples
+from pin_identity.runtime.http.queries import PageQuery
+from pin_identity.runtime.http.routes import Api, Call
+from pin_identity.runtime.inputs import Input, Name, Permission, RoleCode
+from pin_identity.services import roles
+from pin_identity.services.requests import Reply
+from pin_identity.store import companies
+from pin_identity.store import roles as stored_roles
+
+api = Api()
+
+Permissions = Annotated[
+    list[Permission],
+    Field(max_length=limits.PERMISSIONS_PER_ROLE),
+    AfterValidator(lambda listed: sorted(set(listed))),
+]
+
+
+class NewRole(Input):
+    code: RoleCode
+    name: Name
+    permissions: Permissions
+
+
+class RoleEdit(Input):
+    name: Name | None = None
+    permissions: Permissions | None = Field(None, description="The whole new list.")
+
+
+class Archival(Input):
+    pass
+
+
+@api.route("GET /api/v1/roles", need=Need.ANY_USER, input=PageQuery, reply=Page[Role])
+def list_roles(call: Call[PageQuery]) -> Page[Role]:
+    """List the company's roles, and the system roles for its type"""
+    company = companies.find(call.db, call.caller.company).get()
+    assert company, "signing in found it"
+    return stored_roles.page(call.db, company, call.input.window)
+
+
+@api.route(
+    "POST /api/v1/roles",
+    need=Need.ROLES,
+    input=NewRole,
+    reply=Role,
+    statuses=(201,),
+    writes=True,
+    errors=[Code.ROLE_CODE_TAKEN],
+    example={"code": "sales", "name": "Sales", "permissions": [examples.PERMISSION]},
+)
+def create_role(call: Call[NewRole]) -> Reply:
+    """Create a role
+
+    Putting an `identity.*` permission into a role takes holding it at Organization scope.
+    """
+    return roles.create(call.db, call.request, **dict(call.input))
+
+
+@api.route(
+    "PATCH /api/v1/roles/{id}",
+    need=Need.ROLES,
+    input=RoleEdit,
+    reply=Role,
+    writes=True,
+    errors=[Code.ROLE_NOT_FOUND, Code.ROLE_ARCHIVED, Code.LAST_MANAGER, Code.DELEGATION_EXCEEDED],
+    example={"permissions": [examples.PERMISSION, "crm.deals.write"]},
+)
+def edit_role(call: Call[RoleEdit]) -> Reply:
+    """Edit a role
+
+    It takes effect here at once. Each holder's snapshot follows.
+    """
+    return roles.edit(call.db, call.request, role_id=call.id, **dict(call.input))
+
+
+@api.route(
+    "POST /api/v1/roles/{id}/archive",
+    need=Need.ROLES,
+    input=Archival,
+    reply=Role,
+    writes=True,
+    errors=[Code.ROLE_NOT_FOUND, Code.LAST_MANAGER],
+)
+def archive_role(call: Call[Archival]) -> Reply:
+    """Archive a role
+
+    It gives no access from now on. The revokes of its assignments follow.
+    """
+    return roles.archive(call.db, call.request, role_id=call.id)
+
+
+@api.route(
+    "PATCH /api/v1/admin/roles/{id}",
+    need=Need.PLATFORM,
+    input=RoleEdit,
+    reply=Role,
+    writes=True,
+    errors=[Code.ROLE_NOT_FOUND],
+    example={"permissions": [examples.PERMISSION]},
+)
+def edit_system_role(call: Call[RoleEdit]) -> Reply:
+    """Set a system role's further permissions, besides those that it always has"""
+    return edit_role(call)

@@ -1,0 +1,34 @@
+"""Migrations and operators' commands. The right to invoke this function is their only guard."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from functions.operate.commands import COMMANDS, Run
+from pin_identity import telemetry
+from pin_identity.domain.errors import Fault, Invalid, Refusal
+from pin_identity.runtime.environment import Environment
+from pin_identity.runtime.invocations import Context, job
+
+
+def handler(event: Mapping[str, Any], context: Context) -> dict[str, Any]:
+    if isinstance(event, Mapping) and "RequestType" in event:
+        from functions.operate import custom_resource  # Only a deployment pays for its httpx.
+
+        with job("deploy", context):
+            return custom_resource.serve(event)
+    return run(Environment.current(), event, context)
+
+
+def run(environment: Environment, event: object, context: Context | None) -> dict[str, Any]:
+    arguments = dict(event) if isinstance(event, Mapping) else {}
+    name = str(arguments.pop("command", None))
+    with job("operate", context):
+        try:
+            if name not in COMMANDS:
+                raise Invalid(Fault("command", f"must be one of {', '.join(COMMANDS)}"))
+            result = COMMANDS[name].parse(arguments).run(Run(environment, context))
+        except Refusal as refusal:
+            telemetry.warning("command refused", result=refusal.code)
+            return {"error": {"code": refusal.code.value, "detail": refusal.detail}}
+        telemetry.info("command completed", command=name, UserId=result.get("userId"))
+        return result

@@ -1,0 +1,43 @@
+"""Schedule: send the outbox to Kafka, and run fan-out."""
+
+from contextlib import closing
+from datetime import timedelta
+from typing import Any
+from uuid import uuid4
+
+from pin_identity import telemetry
+from pin_identity.adapters.kafka.publisher import Publisher
+from pin_identity.runtime.environment import Environment
+from pin_identity.runtime.invocations import Context, job, stopping
+from pin_identity.runtime.settings import Settings
+from pin_identity.services.outbox import SEND_TIMEOUT
+from pin_identity.services.relay import relay
+
+_RESERVE = SEND_TIMEOUT + timedelta(seconds=5)
+
+
+def handler(event: object, context: Context) -> dict[str, Any]:
+    return run(Environment.current(), context)
+
+
+def run(environment: Environment, context: Context | None) -> dict[str, Any]:
+    settings = environment.settings
+    if not settings.kafka_bootstrap_servers:
+        raise Settings.wrong("kafka_bootstrap_servers")
+    duration = settings.relay_max_duration or None
+    run_id = uuid4()
+    with (
+        job("OutboxRelay", context, jobRunId=str(run_id)),
+        stopping(context, after=duration, reserve=_RESERVE) as should_stop,
+        # No producer outlives its invocation: Lambda would freeze its thread in mid-sentence.
+        closing(Publisher(environment.kafka_options, settings.kafka_topic)) as publisher,
+    ):
+        report = relay(
+            environment.database(),
+            publisher,
+            run_id=run_id,
+            should_stop=should_stop,
+            poll_seconds=settings.relay_poll_interval.total_seconds() if duration else None,
+        ).model_dump(mode="json")
+        telemetry.info("relay completed", **report)
+    return report

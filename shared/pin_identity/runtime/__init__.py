@@ -1,0 +1,1 @@
+"""What the handlers share: settings, connections, tokens and the HTTP edge."""

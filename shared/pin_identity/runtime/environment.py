@@ -1,0 +1,112 @@
+"""What a function instance keeps between invocations. Each part is made when it is first used."""
+
+from functools import cache, cached_property, partial
+from typing import TYPE_CHECKING, Any
+from uuid import UUID
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+
+from pin_identity import telemetry
+from pin_identity.adapters import secrets
+from pin_identity.domain.scopes import Lookup, ScopeType
+from pin_identity.runtime.settings import Settings
+from pin_identity.store.access import PermissionCache
+from pin_identity.store.database import Database
+
+if TYPE_CHECKING:
+    from pin_identity.adapters.chessboard import Chessboard
+    from pin_identity.runtime.jwks import TokenVerifier
+
+# For whatever the URL leaves unsaid. libpq's own defaults would wait for minutes.
+_CONNECTION = {
+    "application_name": "pin-identity",
+    "client_encoding": "UTF8",
+    "connect_timeout": 3,
+    "keepalives_idle": 10,
+    "keepalives_interval": 3,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 10_000,
+}
+
+
+class Environment:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.permissions = PermissionCache()
+        self._database = Database(
+            partial(connect, settings.database_url, settings.database_secret_arn)
+        )
+
+    @staticmethod
+    @cache
+    def current() -> "Environment":
+        return Environment(Settings.from_environment())
+
+    def database(self) -> Database:
+        return self._database
+
+    def kafka_options(self, fresh: bool = False) -> dict[str, Any]:
+        """For any kafka-python client. `fresh` fetches the login again, after a failure."""
+        from pin_identity.adapters.kafka.options import client_options
+
+        settings = self.settings
+        if not settings.kafka_bootstrap_servers:
+            raise Settings.wrong("kafka_bootstrap_servers")
+        secret = settings.kafka_secret_arn if settings.kafka_auth == "scram" else None
+        return client_options(
+            bootstrap_servers=settings.kafka_bootstrap_servers,
+            auth=settings.kafka_auth,
+            ca_file=settings.kafka_ca_file,
+            api_version=settings.kafka_api_version,
+            login=secrets.read_login(secret, fresh=fresh) if secret else None,
+        )
+
+    def look_up(self, type_: ScopeType, id_: UUID) -> Lookup:
+        if self.chessboard is None:
+            return Lookup(failure="PIN_CHESSBOARD_URL is not set, so no project can be confirmed.")
+        return self.chessboard.look_up(type_, id_)
+
+    @cached_property
+    def chessboard(self) -> "Chessboard | None":
+        from pin_identity.adapters.chessboard import Chessboard
+
+        url, secret = self.settings.chessboard_url, self.settings.chessboard_secret_arn
+        if url is None:
+            return None
+        token = (lambda fresh: secrets.read(secret, fresh=fresh)) if secret else None
+        return Chessboard(url, group_path=self.settings.chessboard_group_path, token=token)
+
+    @cached_property
+    def verifier(self) -> "TokenVerifier | None":
+        if not (self.settings.jwt_jwks and self.settings.jwt_issuer):
+            return None
+        from pin_identity.runtime.jwks import TokenVerifier
+
+        return TokenVerifier(jwks=self.settings.jwt_jwks, issuer=self.settings.jwt_issuer)
+
+    def close(self) -> None:
+        self._database.close()
+        if chessboard := vars(self).pop("chessboard", None):
+            chessboard.close()
+
+
+def connect(url: str, secret_arn: str | None) -> psycopg.Connection[Any]:
+    def attempt(*, fresh: bool) -> psycopg.Connection[Any]:
+        options: dict[str, Any] = _CONNECTION | conninfo_to_dict(url)
+        if secret_arn:
+            options["user"], options["password"] = secrets.read_login(secret_arn, fresh=fresh)
+        try:
+            # A prepared statement is session state, which a proxy cannot share.
+            return psycopg.connect(autocommit=True, prepare_threshold=None, **options)
+        except psycopg.OperationalError as error:
+            telemetry.warning("database connection failed", reason=str(error))
+            raise
+
+    try:
+        return attempt(fresh=False)
+    except psycopg.OperationalError:
+        # libpq gives a refused password no code of its own, and a proxy words it differently.
+        if not secret_arn:
+            raise
+        return attempt(fresh=True)

@@ -1,0 +1,1 @@
+"""The HTTP edge: API Gateway's events in, replies and problems out."""

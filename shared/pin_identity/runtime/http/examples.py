@@ -1,0 +1,96 @@
+"""One company's ids and resources, for the examples in the OpenAPI document."""
+
+from typing import Any
+
+COMPANY = "c0000000-0000-4000-8000-000000000001"
+MANAGER = "a0000000-0000-4000-8000-000000000001"
+USER = "a0000000-0000-4000-8000-000000000002"
+ROLE = "b0000000-0000-4000-8000-000000000001"
+PROJECT = "d0000000-0000-4000-8000-000000000002"
+ASSIGNMENT = "e0000000-0000-4000-8000-000000000001"
+PERMISSION = "crm.deals.read"
+START = "2030-01-01T09:00:00Z"
+END = "2030-01-31T18:00:00Z"
+TRACE = "4bf92f3577b34da6a3ce929d0e0e4736"
+
+_TERM = {"status": "Active", "expiresAt": END, "version": 1}
+
+# By the name of the model. A page's example is made from its item's.
+REPLIES: dict[str, dict[str, Any]] = {
+    "Company": {
+        "companyId": COMPANY,
+        "name": "Example Homes",
+        "type": "Developer",
+        "strictDelegation": False,
+    },
+    "User": {
+        "userId": USER,
+        "companyId": COMPANY,
+        "fullName": "Example User",
+        "email": "user@example.com",
+        "phone": None,
+        "status": "Active",
+    },
+    "Role": {
+        "roleId": ROLE,
+        "companyId": COMPANY,
+        "code": "sales",
+        "name": "Sales",
+        "permissions": [PERMISSION],
+        "status": "Active",
+    },
+    "Assignment": {
+        "assignmentId": ASSIGNMENT,
+        "userId": USER,
+        "roleId": ROLE,
+        "roleCode": "sales",
+        "scopeType": "Project",
+        "scopeOrganizationId": COMPANY,
+        "scopeProjectGroupId": None,
+        "scopeProjectId": PROJECT,
+        "inForce": True,
+        "grantedAt": START,
+        "grantedByUserId": MANAGER,
+        "revokedAt": None,
+        "revokedByUserId": None,
+        "updatedAt": START,
+        **_TERM,
+    },
+    "AuditEvent": {
+        "eventId": "f0000000-0000-4000-8000-000000000001",
+        "type": "RoleAssignmentTermChangedEvent",
+        "occurredAt": START,
+        "actorType": "User",
+        "actorId": MANAGER,
+        "correlationId": TRACE,
+        "companyId": COMPANY,
+        "userId": USER,
+        "roleId": ROLE,
+        "assignmentId": ASSIGNMENT,
+        "reason": None,
+        "comment": "Joined the team for good",
+        "before": _TERM,
+        "after": _TERM | {"expiresAt": None, "version": 2},
+    },
+    "Snapshot": {
+        "userId": USER,
+        "companyId": COMPANY,
+        "version": 7,
+        "activeAssignments": [
+            {
+                "assignmentId": ASSIGNMENT,
+                "roleCode": "sales",
+                "scopeType": "Project",
+                "scopeIds": {
+                    "organizationId": COMPANY,
+                    "projectGroupId": None,
+                    "projectId": PROJECT,
+                },
+                "expiresAt": END,
+            }
+        ],
+        "rolePermissions": {"sales": [PERMISSION]},
+    },
+    "Decisions": {"results": [{"allowed": True, "until": END, "via": [ASSIGNMENT]}]},
+    "Holder": {"userId": USER, "until": END, "via": [ASSIGNMENT]},
+}

@@ -1,0 +1,97 @@
+"""A function's routes. The edge serves them, and the OpenAPI document is made from them."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+from uuid import UUID
+
+from pin_identity.domain.authority import Caller, Need
+from pin_identity.domain.errors import Code, Refusal
+from pin_identity.domain.resource import Resource
+from pin_identity.runtime.environment import Environment
+from pin_identity.runtime.inputs import Input
+from pin_identity.runtime.tokens import TokenKind
+from pin_identity.services.requests import Reply, Request
+from pin_identity.store.database import Database
+
+In = TypeVar("In", bound=Input)
+Out = TypeVar("Out", bound=Reply | Resource)
+
+
+@dataclass(frozen=True)
+class Call(Generic[In]):
+    """A request that was signed in and parsed. `input` is its body, or the query of a GET."""
+
+    environment: Environment
+    input: In
+    _id: UUID | None
+    _request: Request | None
+
+    @property
+    def db(self) -> Database:
+        return self.environment.database()
+
+    @property
+    def id(self) -> UUID:
+        assert self._id, "the route's path has no {id}"
+        return self._id
+
+    @property
+    def request(self) -> Request:
+        assert self._request, "a service token stands for no user"
+        return self._request
+
+    @property
+    def caller(self) -> Caller:
+        return self.request.caller
+
+
+@dataclass(frozen=True, kw_only=True)
+class Route:
+    method: str
+    path: str
+    endpoint: Callable[[Call[Any]], Reply | Resource]
+    need: Need | None
+    """`None` is for services, whose token is their whole right."""
+    input: type[Input]
+    reply: type[Resource]
+    statuses: Sequence[int] = (200,)
+    writes: bool = False
+    key_required: bool = False
+    location: str | None = None
+    errors: Sequence[Code] = ()
+    """Those of its own, besides the ones that any route can give."""
+    example: Mapping[str, Any] = field(default_factory=dict)
+    observe: Callable[[Any, str], Mapping[str, object]] | None = None
+    """Told the input, if it was read, and the result. It returns fields for the log."""
+
+    @property
+    def token_kind(self) -> TokenKind:
+        return TokenKind.USER if self.need else TokenKind.SERVICE
+
+
+class Api:
+    def __init__(self, *parts: "Api") -> None:
+        self.routes: list[Route] = [route for part in parts for route in part.routes]
+
+    def route(
+        self, method_and_path: str, *, input: type[In], **details: Any
+    ) -> Callable[[Callable[[Call[In]], Out]], Callable[[Call[In]], Out]]:
+        """Register an endpoint. Its name and docstring describe it in the OpenAPI document."""
+        method, path = method_and_path.split()
+
+        def register(endpoint: Callable[[Call[In]], Out]) -> Callable[[Call[In]], Out]:
+            self.routes.append(
+                Route(method=method, path=path, endpoint=endpoint, input=input, **details)
+            )
+            return endpoint
+
+        return register
+
+    def match(self, method: str, path: str) -> tuple[Route, str | None]:
+        for route in self.routes:
+            pattern = route.path.replace("{id}", "([^/]+)")
+            if route.method == method and (found := re.fullmatch(pattern, path)):
+                return route, found[1] if found.groups() else None
+        raise Refusal(Code.ROUTE_NOT_FOUND, "There is no such route.")

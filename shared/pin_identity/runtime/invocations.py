@@ -1,0 +1,71 @@
+"""Lambda's context, how a job fails, and knowing when it must stop."""
+
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any, Protocol
+
+import psycopg
+from opentelemetry.trace import Span
+from pydantic import ValidationError
+
+from pin_identity import telemetry
+
+
+class Context(Protocol):
+    @property
+    def aws_request_id(self) -> str: ...
+    def get_remaining_time_in_millis(self) -> int: ...
+
+
+def request_id(context: Context | None) -> str | None:
+    return getattr(context, "aws_request_id", None)
+
+
+@contextmanager
+def job(name: str, context: Context | None, **fields: Any) -> Iterator[Span]:
+    """Lambda logs the text of what a handler raises, so no error that quotes a row gets out."""
+    with telemetry.invocation(name, request_id=request_id(context), **fields) as span:
+        try:
+            yield span
+        except (psycopg.Error, ValidationError) as error:
+            failure = RuntimeError(f"{name} failed ({telemetry.describe(error)})")
+            raise failure.with_traceback(error.__traceback__) from None
+
+
+@contextmanager
+def stopping(
+    context: Context | None, *, after: timedelta | None, reserve: timedelta
+) -> Iterator[Callable[[], bool]]:
+    """Give a question to ask between batches.
+
+    It turns true `after` this long, when Lambda has only `reserve` left, or on SIGTERM.
+    """
+    deadline = None if after is None else time.monotonic() + after.total_seconds()
+    signalled = False
+
+    def on_signal(*_: object) -> None:
+        nonlocal signalled
+        signalled = True
+
+    def should_stop() -> bool:
+        left = timedelta(milliseconds=context.get_remaining_time_in_millis()) if context else None
+        return (
+            signalled
+            or (deadline is not None and time.monotonic() >= deadline)
+            or (left is not None and left <= reserve)
+        )
+
+    if threading.current_thread() is not threading.main_thread():
+        yield should_stop
+        return
+    previous = signal.signal(signal.SIGTERM, on_signal)
+    try:
+        yield should_stop
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+        if signalled and callable(previous):
+            previous(signal.SIGTERM, None)
