@@ -1,0 +1,113 @@
+"""Turns a record's value into the little that a cache keeps of it."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Annotated, Any, Literal, NamedTuple
+from uuid import UUID
+from weakref import WeakValueDictionary
+
+from pydantic import Field, ValidationError
+
+from pin_identity.domain.resource import Resource
+from pin_identity.domain.scopes import Path, Scope, ScopeType
+from pin_identity.domain.snapshot import ActiveAssignment
+
+# How many scopes, and how many paths, are remembered. Each takes some 300 bytes.
+_PLACES = 16_384
+
+
+@dataclass(frozen=True, slots=True)
+class Held:
+    scope: Scope
+    permissions: frozenset[str]
+    expires_at: datetime | None
+
+
+class Reading(NamedTuple):
+    user: int
+    version: int
+    held: tuple[Held, ...]
+    left_out: int
+    """How many assignments were not understood."""
+
+
+class UnreadableError(ValueError):
+    """The value is not a snapshot. The message does not quote it."""
+
+
+class _Snapshot(Resource):
+    """Only what decisions need, so that no change to the event's other fields can lose one."""
+
+    event_type: Literal["UserAccessChangedKafkaEvent"] = "UserAccessChangedKafkaEvent"
+    user_id: UUID
+    version: int = Field(ge=0, lt=2**63)
+    # Dropping a snapshot for one strange assignment would keep the access that it revokes.
+    active_assignments: list[Annotated[ActiveAssignment | Any, Field(union_mode="left_to_right")]]
+    role_permissions: dict[str, list[str]]
+
+
+def as_number(id: UUID | str | None) -> Any:
+    """An id as the cache keeps it, in under half a UUID's memory. `Scope` only compares ids."""
+    if id is None:
+        return None
+    if isinstance(id, UUID):
+        return id.int
+    try:
+        digits = id.replace("-", "")
+        return int(digits, 16) if len(digits) == 32 else UUID(id.strip().lower()).int
+    except (AttributeError, TypeError, ValueError):
+        raise ValueError(f"An id must be a UUID, and {id!r:.80} is not.") from None
+
+
+@lru_cache(maxsize=_PLACES)
+def as_path(*ids: UUID | str | None) -> Path:
+    """A service asks about the same places again and again, and reading ids is half of a check."""
+    return Path(*map(as_number, ids))
+
+
+def read(value: bytes | str | None) -> Reading:
+    try:
+        snapshot = _Snapshot.model_validate_json(value or b"", strict=True)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        field = fault["loc"][0] if fault["loc"] else "value"
+        raise UnreadableError(f"{field}: {fault['msg']}") from None
+    roles = {code: _shared_permissions(names) for code, names in snapshot.role_permissions.items()}
+    held = tuple(filter(None, (_held(each, roles) for each in snapshot.active_assignments)))
+    left_out = len(snapshot.active_assignments) - len(held)
+    return Reading(snapshot.user_id.int, snapshot.version, held, left_out)
+
+
+def _held(assignment: object, roles: dict[str, frozenset[str]]) -> Held | None:
+    if not isinstance(assignment, ActiveAssignment) or assignment.role_code not in roles:
+        return None
+    kind, organization, group, project = assignment.scope
+    # A missing id would match every question that leaves that id out.
+    if kind is not ScopeType.PLATFORM and (
+        organization is None
+        or (kind is ScopeType.PROJECT_GROUP and group is None)
+        or (kind is ScopeType.PROJECT and project is None)
+    ):
+        return None
+    try:
+        expires_at = assignment.expires_at and assignment.expires_at.astimezone(UTC)
+    except OverflowError:
+        return None
+    scope = Scope(kind, _shared(as_number(organization)), as_number(group), as_number(project))
+    return Held(_shared(scope), roles[assignment.role_code], expires_at)
+
+
+@lru_cache(maxsize=_PLACES)
+def _shared(value: Any) -> Any:
+    """An equal value seen lately, if there is one, so that users hold one copy between them."""
+    return value
+
+
+# A set lives for as long as some user holds it, so editing roles leaks nothing.
+_permission_sets: WeakValueDictionary[tuple[str, ...], frozenset[str]] = WeakValueDictionary()
+
+
+def _shared_permissions(names: list[str]) -> frozenset[str]:
+    key = tuple(map(str.lower, names))
+    return _permission_sets.get(key) or _permission_sets.setdefault(key, frozenset(key))
