@@ -1,0 +1,287 @@
+"""The managers' and administrators' commands. They work through the API, so all its rules hold."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pin_identity.cli.client import options
+from pin_identity.cli.client.errors import BadFile, Refused
+from pin_identity.cli.client.options import checked, one_of, option
+from pin_identity.cli.client.times import parse_time
+from pin_identity.cli.client.values import parse_id
+from pin_identity.cli.output import (
+    Failure,
+    JsonOption,
+    console,
+    errors,
+    plain,
+    print_json,
+    progress_bar,
+)
+from pin_identity.domain.errors import Code
+
+app = typer.Typer()
+_PANEL = "Managers and administrators"
+
+
+class Kind(StrEnum):
+    COMPANIES = "companies"
+    ROLES = "roles"
+    USERS = "users"
+    ASSIGNMENTS = "assignments"
+
+
+class Status(StrEnum):
+    ACTIVE = "active"
+    REVOKED = "revoked"
+    EXPIRED = "expired"
+    ALL = "all"
+
+    @property
+    def filter(self) -> str | None:
+        return None if self is Status.ALL else self.capitalize()
+
+
+class Delimiter(StrEnum):
+    COMMA = "comma"
+    SEMICOLON = "semicolon"
+    TAB = "tab"
+
+
+_DELIMITERS = {Delimiter.COMMA: ",", Delimiter.SEMICOLON: ";", Delimiter.TAB: "\t"}
+StatusOption = Annotated[Status, typer.Option(case_sensitive=False, help="Which to include.")]
+
+
+@app.command(rich_help_panel=_PANEL)
+def grant(
+    user: Annotated[str, option("--user", "USER", "An id or an e-mail address.")],
+    role: Annotated[str, option("--role", "ROLE", "An id or a code.")],
+    group: options.Group = None,
+    project: options.Project = None,
+    end: options.For = None,
+    until: Annotated[
+        str | None, option("--until", "TIME", "End at this time: 2030-01-31T18:00+03:00.")
+    ] = None,
+    zone: options.Zone = None,
+    comment: options.Comment = None,
+    company: options.Company = None,
+    dry_run: options.DryRun = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Give a user a role in a project, a group or the whole company.
+
+    With neither --for nor --until, it has no end.
+    """
+    one_of(group=group, project=project)
+    one_of(for_=end, until=until)
+    if until:
+        try:
+            end = parse_time(until, zone)
+        except ValueError as error:
+            raise typer.BadParameter(f"{until!r} {error}", param_hint="'--until'") from None
+    from pin_identity.cli.client import assignments, session, views
+
+    with session.signed_in(company) as directory:
+        company, user_id = assignments.locate(directory, user, directory.company)
+        scope_type = assignments.scope_type(company, group, project)
+        role_id = directory.role_id(role, company)
+        wanted = assignments.Grant(
+            company, user_id, role_id, scope_type, group, project, end, comment
+        )
+        try:
+            granted = assignments.grant(directory, wanted, dry_run=dry_run)
+        except Refused as refused:
+            if refused.code != Code.DUPLICATE:
+                raise
+            raise Failure(f"{refused.message}\n{views.duplicate(refused.body)}") from None
+    if as_json:
+        print_json(granted)
+    else:
+        views.show_assignment("Would grant" if dry_run else "Granted", granted)
+
+
+@app.command(rich_help_panel=_PANEL)
+def revoke(
+    assignment: Annotated[
+        str | None,
+        typer.Argument(metavar="ID", parser=checked(parse_id), help="The assignment's id."),
+    ] = None,
+    user: options.User = None,
+    role: options.Role = None,
+    group: options.Group = None,
+    project: options.Project = None,
+    comment: options.Comment = None,
+    company: options.Company = None,
+    dry_run: options.DryRun = False,
+    as_json: JsonOption = False,
+) -> None:
+    """End one assignment now. Name it by its id, or by --user and --role."""
+    one_of(group=group, project=project)
+    if any((user, role, group, project)) if assignment else not (user and role):
+        raise typer.BadParameter("give either the assignment's id, or --user and --role")
+    from pin_identity.cli.client import assignments, session, views
+
+    with session.signed_in(company) as directory:
+        if not assignment:
+            found = list(assignments.find(directory, user, role, group, project, status="Active"))
+            if not found:
+                raise Failure(
+                    f"{user} has no such Active assignment that you can see. "
+                    "`pin-identity list --user` shows what they hold."
+                )
+            if len(found) > 1:
+                raise Failure(
+                    f"{user} holds {role} in {len(found)} scopes. Revoke one by its id:\n"
+                    + "\n".join(f"{a['assignmentId']}  {views.scope(a)}" for a in found)
+                )
+            assignment = str(found[0]["assignmentId"])
+        revoked = assignments.revoke(directory, assignment, comment, dry_run=dry_run)
+    if as_json:
+        print_json(revoked)
+    else:
+        views.show_assignment("Would revoke" if dry_run else "Revoked", revoked)
+
+
+@app.command(rich_help_panel=_PANEL)
+def check(
+    permission: Annotated[
+        str, typer.Argument(metavar="PERMISSION", parser=checked(str), help="As in crm.deals.read.")
+    ],
+    user: options.User = None,
+    group: options.Group = None,
+    project: options.Project = None,
+    company: options.Company = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Ask whether you, or --user, may do something. The exit status is 1 if not.
+
+    For a project that is in a group, give both --project and --group.
+    """
+    from pin_identity.cli.client import assignments, session, views
+
+    with session.signed_in(company) as directory:
+        decision = assignments.check(directory, permission, user, group, project)
+    if as_json:
+        print_json(decision)
+    else:
+        views.show_decision(decision)
+    if not decision["allowed"]:
+        if project and not group:
+            errors.print("If the project is in a group, add --group: roles held there count too.")
+        raise typer.Exit(1)
+
+
+@app.command("list", rich_help_panel=_PANEL)
+def list_(
+    user: options.User = None,
+    role: options.Role = None,
+    group: options.Group = None,
+    project: options.Project = None,
+    status: StatusOption = Status.ACTIVE,
+    before: options.Within = None,
+    company: options.Company = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show who holds which role, where, and until when."""
+    from pin_identity.cli.client import assignments, session, views
+
+    with session.signed_in(company) as directory, progress_bar() as bar:
+        matches = assignments.find(
+            directory, user, role, group, project, status=status.filter, before=before
+        )
+        found = list(bar.track(matches, description="Reading"))
+        users = {} if as_json else directory.users_by_id(a["userId"] for a in found)
+    if as_json:
+        print_json(found)
+    else:
+        views.show_assignments(found, users)
+
+
+@app.command("import", rich_help_panel=_PANEL)
+def import_(
+    kind: Annotated[Kind, typer.Argument(case_sensitive=False, help="What the file holds.")],
+    file: Annotated[Path, typer.Argument(help="CSV with a header; at most 50 MB.")],
+    zone: options.Zone = None,
+    update: Annotated[
+        bool, typer.Option("--update", help="Also change companies, roles or users that differ.")
+    ] = False,
+    company: options.Company = None,
+    dry_run: options.DryRun = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Add what a CSV file holds. Rows are independent, and a rerun resumes.
+
+    \b
+    companies    companyId, name, type, strictDelegation
+    roles        code, name, permissions
+    users        userId or email, fullName, phone, status, role
+    assignments  user, role, scopeType, projectGroupId, projectId,
+                 expiresAt, comment
+
+    A platform administrator adds a companyId column, or --company.
+    """
+    if update and kind is Kind.ASSIGNMENTS:
+        raise typer.BadParameter("an import never changes an assignment", param_hint="'--update'")
+    from pin_identity.cli.client import importing, kinds, session, views
+
+    rules = kinds.KINDS[kind]
+    try:
+        sheet = rules.read(file)
+    except BadFile as fault:
+        if as_json:
+            print_json(importing.Report.of_bad_file(fault).summary(with_updated=update))
+        raise
+    if ignored := [str(column) for column in sheet.unknown if column.values]:
+        errors.print(plain(f"Ignoring unknown columns: {', '.join(ignored)}."))
+
+    with session.signed_in(company) as directory, progress_bar() as bar:
+        directory.require(rules.needs)
+        task = bar.add_task("Checking" if dry_run else "Importing", total=len(sheet.rows))
+        chosen = importing.Options(dry_run, update, zone)
+        run = importing.Import(directory, chosen, rules.plan, lambda: bar.advance(task))
+        report = run.run(sheet.rows)
+    summary = report.summary(with_updated=update)
+    if as_json:
+        print_json(summary)
+    else:
+        views.show_import(summary, dry_run=dry_run)
+    if report.stopped:
+        raise Failure(f"{report.stopped}\nThe import stopped early. Run it again to resume.")
+    if summary["failed"]:
+        raise typer.Exit(1)
+
+
+@app.command(rich_help_panel=_PANEL)
+def export(
+    file: Annotated[Path, typer.Argument(help="The CSV file to write, or to replace.")],
+    user: options.User = None,
+    role: options.Role = None,
+    group: options.Group = None,
+    project: options.Project = None,
+    status: StatusOption = Status.ALL,
+    before: options.Within = None,
+    delimiter: Annotated[
+        Delimiter | None,
+        typer.Option(case_sensitive=False, help="By default, the one that Excel expects here."),
+    ] = None,
+    company: options.Company = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write assignments, with names, to a CSV file for an access review. It imports back."""
+    from pin_identity.cli.client import assignments, exporting, session
+
+    exporting.refuse_unfit(file)
+    with session.signed_in(company) as directory, progress_bar() as bar:
+        matches = assignments.find(
+            directory, user, role, group, project, status=status.filter, before=before
+        )
+        found = list(bar.track(matches, description="Reading"))
+        users = directory.users_by_id(exporting.people(found))
+    separator = _DELIMITERS[delimiter] if delimiter else exporting.local_delimiter()
+    exporting.write(file, found, users, separator)
+    if as_json:
+        print_json({"file": str(file), "exported": len(found)})
+    else:
+        console.print(plain(f"{len(found):,} exported to {file}"))

@@ -1,0 +1,159 @@
+"""The local stack's commands: `demo`, `up` and `token`."""
+
+import shlex
+import shutil
+import signal
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Annotated
+from uuid import UUID
+
+import typer
+from rich.text import Text
+
+from pin_identity.cli.output import Failure, JsonOption, console, errors, print_fields, print_json
+from pin_identity.local.data_dir import DataDir
+
+if TYPE_CHECKING:
+    from pin_identity.local.stack import Stack
+
+app = typer.Typer()
+_PANEL = "Local stack"
+
+
+@app.command(rich_help_panel=_PANEL)
+def demo() -> None:
+    """Watch a temporary grant reach a consumer and expire, on a throwaway stack."""
+    console.print("Starting PostgreSQL, a Kafka-protocol broker, the gateway and the functions...")
+    with _stop_signals(), tempfile.TemporaryDirectory(prefix="pin-identity-demo-") as folder:
+        from pin_identity.local.demo import play
+        from pin_identity.local.stack import Stack
+
+        # No setting is passed on: the user's own database and broker stay out of reach.
+        with Stack(folder, environment={}) as stack:
+            console.print("A company has a manager, a seller, and projects A and B.")
+            console.print("A consumer, standing for another service, follows the topic.\n")
+            start = time.monotonic()
+
+            def tell(actor: str, action: str) -> None:
+                clock = f"{time.monotonic() - start:4.1f} s  "
+                console.print(Text.assemble((clock, "dim"), (f"{actor:10}", "bold"), action))
+
+            play(stack, tell)
+    console.print("\nThe access began and ended on time. The demo's stack is gone.")
+    console.print(f"For one that stays: {_command()} up")
+
+
+@app.command(rich_help_panel=_PANEL)
+def up(
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="N", help="The API's port; 0 picks a free one.")
+    ] = 8080,
+    empty: Annotated[
+        bool, typer.Option("--empty", help="Give a new database no sample data.")
+    ] = False,
+) -> None:
+    """Run the local stack until Ctrl-C. Its data is kept in PIN_DATA_DIR."""
+    with suppress(KeyboardInterrupt), _stop_signals() as received:
+        from pin_identity.local.stack import Stack
+
+        with Stack(DataDir.from_environment().path, port, empty) as stack:
+            _welcome(stack)
+            while not received:
+                if stack.postgres and not stack.postgres.running:
+                    raise Failure(f"PostgreSQL has stopped. See {stack.postgres.log_path}.")
+                time.sleep(0.5)
+
+
+@app.command(rich_help_panel=_PANEL)
+def token(
+    user: Annotated[UUID | None, typer.Option(metavar="ID", help="For this user.")] = None,
+    company: Annotated[
+        UUID | None, typer.Option(metavar="ID", help="The user's own company, unless given.")
+    ] = None,
+    service: Annotated[
+        bool, typer.Option("--service", help="For a service, which may call /internal.")
+    ] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Print a token that the local stack accepts for 12 hours."""
+    if service == bool(user) or (service and company):
+        raise typer.BadParameter("give either --user ID [--company ID] or --service")
+    from pin_identity.local import lookups
+    from pin_identity.local.issuer import Issuer
+    from pin_identity.runtime.settings import Settings
+
+    data_dir = DataDir.from_environment()
+    if not (variables := data_dir.settings()):
+        raise Failure(f"{data_dir.not_running()}.")
+    settings = Settings.from_environment(variables)
+    issuer = Issuer(data_dir.signing_key, settings)
+    if user and not company:
+        if known := lookups.user(settings, user):
+            company = known.company_id
+        else:
+            errors.print(f"There is no user {user} yet, so this token names no company.")
+    signed = issuer.user_token(user, company) if user else issuer.service_token()
+    if as_json:
+        print_json({"token": signed})
+    else:
+        typer.echo(signed)
+
+
+@contextmanager
+def _stop_signals() -> Iterator[list[int]]:
+    """The first signal is a KeyboardInterrupt. Later ones must not cut the clean-up short."""
+    received: list[int] = []
+
+    def stop(number: int, _: object) -> None:
+        received.append(number)
+        if len(received) == 1:
+            raise KeyboardInterrupt
+
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # As it is under nohup.
+        numbers.append(signal.SIGHUP)
+    before = {number: signal.signal(number, stop) for number in numbers}
+    try:
+        yield received
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, signal.SIG_IGN if received else handler)
+
+
+def _welcome(stack: "Stack") -> None:
+    from pin_identity.local import lookups, sample
+
+    info = stack.info
+    console.print(Text("The local stack is ready. Ctrl-C stops it.\n", "bold green"))
+    fields = {
+        "API": f"{info['apiUrl']}  (Swagger page: {info['apiUrl']}/docs)",
+        "Kafka": f"{info['kafkaBootstrapServers']}  (topic {stack.settings.kafka_topic})",
+        "Chessboard": info["chessboardUrl"],
+        "Data": f"{stack.data_dir.path}  (stack.json, functions.log)",
+        "Administrator": info["platformAdminId"],
+    }
+    user, path = info["platformAdminId"], "admin/companies"
+    if lookups.user(stack.settings, UUID(sample.MANAGER)):
+        fields["Sample company"] = sample.COMPANY
+        fields["  manager"] = sample.MANAGER
+        fields["  seller"] = sample.SELLER
+        fields["  project"] = sample.PROJECT
+        user, path = sample.MANAGER, "me/permissions"
+    print_fields(fields)
+
+    console.print("\nNext, in another terminal:\n")
+    if stack.data_dir.path != DataDir.from_environment({}).path:
+        console.print(f"  export PIN_DATA_DIR={shlex.quote(str(stack.data_dir.path))}")
+    console.print(f"  export PIN_API_URL={info['apiUrl']}")
+    console.print(f"  export PIN_TOKEN=$({_command()} token --user {user})")
+    console.print(f'  curl -H "Authorization: Bearer $PIN_TOKEN" $PIN_API_URL/api/v1/{path}')
+
+
+def _command() -> str:
+    """This command as the user can type it: `make` runs it from a folder that is not on PATH."""
+    name = "pin-identity"
+    return name if shutil.which(name) == sys.argv[0] else shlex.quote(sys.argv[0])

@@ -1,0 +1,77 @@
+"""`verify`, page by page. The tally is kept here, so that no invocation holds more than a page."""
+
+from typing import Any
+from uuid import UUID
+
+from pydantic import TypeAdapter
+from pydantic.alias_generators import to_camel
+from pydantic_core import to_jsonable_python
+from rich.progress import Progress
+
+from pin_identity.cli.invoke import Invoke
+from pin_identity.domain.verification import REPAIR_USERS, InDatabase, InTopic, differences
+
+_IN_TOPIC = TypeAdapter(dict[UUID, InTopic])
+_IN_DATABASE = TypeAdapter(dict[UUID, InDatabase])
+
+
+def compare(call: Invoke, bar: Progress, *, repair: bool) -> dict[str, Any]:
+    topic = _Topic(call, bar)
+    before = topic.read_on()
+    database = _read_database(call, bar)
+    after = topic.read_on()
+    found = list(differences(before, database, after))
+
+    if repair:
+        for start in bar.track(range(0, len(found), REPAIR_USERS), description="Repairing"):
+            users = {
+                each.user_id: before.get(each.user_id, InTopic(0, None, None))._replace(
+                    version=each.topic_version
+                )
+                for each in found[start : start + REPAIR_USERS]
+            }
+            call({"command": "repair", "users": to_jsonable_python(users)})
+    return {
+        "users": len(before.keys() | database.keys()),
+        "unreadableRecords": topic.unreadable,
+        "differences": [
+            {to_camel(name): to_jsonable_python(value) for name, value in each._asdict().items()}
+            for each in found
+        ],
+        "repaired": len(found) if repair else 0,
+    }
+
+
+class _Topic:
+    def __init__(self, call: Invoke, bar: Progress) -> None:
+        self.unreadable = 0
+        self._call, self._bar = call, bar
+        self._offsets: dict[str, int] = {}
+
+    def read_on(self) -> dict[UUID, InTopic]:
+        """Each user's highest version between the end of the last reading and the topic's end."""
+        users: dict[UUID, InTopic] = {}
+        task = self._bar.add_task("Reading the topic", total=None)
+        while True:
+            page = self._call({"command": "read-topic", "offsets": self._offsets})
+            self._offsets = page["offsets"]
+            self.unreadable += page["unreadable"]
+            for user_id, seen in _IN_TOPIC.validate_python(page["users"]).items():
+                users[user_id] = seen.merged(users.get(user_id))
+            self._bar.update(task, completed=len(users))
+            if page["done"]:
+                self._bar.remove_task(task)
+                return users
+
+
+def _read_database(call: Invoke, bar: Progress) -> dict[UUID, InDatabase]:
+    users: dict[UUID, InDatabase] = {}
+    task = bar.add_task("Reading the database", total=None)
+    cursor = None
+    while True:
+        page = call({"command": "read-versions", "cursor": cursor})
+        users |= _IN_DATABASE.validate_python(page["users"])
+        bar.update(task, completed=len(users))
+        if (cursor := page["nextCursor"]) is None:
+            bar.remove_task(task)
+            return users

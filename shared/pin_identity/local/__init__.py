@@ -1,0 +1,1 @@
+"""The local stack, which runs the real handlers without AWS."""

@@ -1,0 +1,44 @@
+"""What the local stack must know of the database before it can make anyone's token."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from uuid import UUID
+
+from pin_identity.domain.directory import User
+from pin_identity.domain.errors import Refusal
+from pin_identity.domain.pages import Window
+from pin_identity.domain.roles import PLATFORM_ADMIN
+from pin_identity.local.errors import StackError
+from pin_identity.runtime.environment import Environment
+from pin_identity.runtime.settings import Settings
+from pin_identity.store import assignment_lists, users
+from pin_identity.store.database import Database
+
+_FIRST = Window(limit=1)
+
+
+def has_users(settings: Settings) -> bool:
+    with _database(settings) as db:
+        return bool(users.page(db, users.UserFilter(), _FIRST).items)
+
+
+def user(settings: Settings, user_id: UUID) -> User | None:
+    with _database(settings) as db:
+        return users.find(db, user_id).get()
+
+
+def platform_admin(settings: Settings) -> UUID | None:
+    """The longest-serving one who is in force."""
+    wanted = assignment_lists.AssignmentFilter(role_id=PLATFORM_ADMIN.role_id, in_force=True)
+    with _database(settings) as db:
+        found = assignment_lists.assignments(db, wanted, _FIRST).items
+    return found[0].user_id if found else None
+
+
+@contextmanager
+def _database(settings: Settings) -> Iterator[Database]:
+    try:
+        with closing(Environment(settings).database()) as db:
+            yield db
+    except Refusal as refusal:
+        raise StackError(f"{refusal.detail} Check PIN_DATABASE_URL.") from refusal

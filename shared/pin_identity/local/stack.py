@@ -1,0 +1,188 @@
+"""The local stack: the real handlers, and a stand-in for each thing that AWS would provide."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from contextlib import ExitStack
+from datetime import timedelta
+from pathlib import Path
+from typing import Any, Self
+from urllib.parse import urlsplit
+from uuid import UUID, uuid4
+
+import jwt
+
+from pin_identity.local import lookups, openapi, sample, variables
+from pin_identity.local.api import Caller
+from pin_identity.local.broker import EmbeddedBroker
+from pin_identity.local.chessboard import Chessboard
+from pin_identity.local.data_dir import DataDir
+from pin_identity.local.errors import StackError
+from pin_identity.local.gateway import Gateway
+from pin_identity.local.http_server import HttpServer
+from pin_identity.local.issuer import Issuer
+from pin_identity.local.postgres import Postgres
+from pin_identity.local.schedule import Schedule
+from pin_identity.local.workers import LIMITS, Function
+from pin_identity.runtime.jwks import TokenVerifier
+from pin_identity.runtime.settings import Settings
+
+FIRST_ADMIN = "a0000000-0000-4000-8000-000000000001"
+_APPLICATION_LOGIN = "identity_app"
+
+
+class Stack:
+    """A context manager. `postgres`, `broker` and `chessboard` are None where one is replaced."""
+
+    info: dict[str, Any]
+    functions: dict[str, Function]
+    postgres: Postgres | None = None
+    broker: EmbeddedBroker | None = None
+    chessboard: Chessboard | None = None
+
+    def __init__(
+        self,
+        data_dir: Path | str,
+        port: int = 0,
+        empty: bool = False,
+        environment: Mapping[str, str] = os.environ,
+    ) -> None:
+        self.data_dir = DataDir(data_dir)
+        self._port = port
+        self._empty = empty
+        self._given = variables.with_local_defaults(variables.given(environment))
+        self.settings = variables.checked(self._given)
+        self._trusted = _outside_issuer(self.settings)
+        # The gateway verifies tokens, so the functions must not.
+        self._given.pop("PIN_JWT_JWKS", None)
+
+    def __enter__(self) -> Self:
+        with ExitStack() as parts:
+            self._start(parts)
+            self._parts = parts.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._parts.close()
+
+    def token(
+        self, user_id: UUID | str, company_id: UUID | str | None = None, **claims: object
+    ) -> str:
+        """`claims` add to the usual ones, or replace them."""
+        return self._issuer.user_token(user_id, company_id, **claims)
+
+    def service_token(self, **claims: object) -> str:
+        return self._issuer.service_token(**claims)
+
+    def caller(self, user_id: str, company_id: str | None = None) -> Caller:
+        return Caller(self._api_url, self.token(user_id, company_id))
+
+    def _start(self, parts: ExitStack) -> None:
+        """The parts stop in the opposite order."""
+        parts.enter_context(self.data_dir.claimed())
+        server = parts.enter_context(HttpServer(self._port))
+        self._api_url = server.url
+        self._issuer = Issuer(self.data_dir.signing_key, self.settings)
+
+        given = {**self._given, **self._start_embedded(parts)}
+        self.settings = settings = Settings.from_environment(given)
+        environment = variables.process_environment(given)
+        self.functions = {
+            name: parts.enter_context(Function(name, environment, self.data_dir.log))
+            for name in LIMITS
+        }
+        admin_id = self._prepare_database()
+
+        parts.enter_context(Schedule(self.functions["outbox_relay"], _relay_interval(settings)))
+        parts.enter_context(Schedule(self.functions["expire_roles"], settings.polling_interval))
+        verifiers = [self._issuer.verifier(), *self._trusted]
+        server.serve(Gateway(openapi.document(), self.functions, verifiers, settings).answer)
+        parts.callback(server.server_close)
+        if self.data_dir.sample_pending.exists():
+            self._add_sample(admin_id)
+
+        self.info = {
+            "apiUrl": server.url,
+            "databaseUrl": settings.database_owner_url or settings.database_url,
+            "kafkaBootstrapServers": settings.kafka_bootstrap_servers,
+            "kafkaApiVersion": settings.kafka_api_version,
+            "chessboardUrl": settings.chessboard_url,
+            "platformAdminId": admin_id,
+        }
+        parts.enter_context(self.data_dir.announced(self.info, given))
+
+    def _start_embedded(self, parts: ExitStack) -> dict[str, str]:
+        """Starts each part that the user has not replaced, and returns the settings for them."""
+        found = {}
+        if "PIN_DATABASE_URL" not in self._given:
+            self.postgres = parts.enter_context(Postgres(self.data_dir.postgres))
+            found["PIN_DATABASE_OWNER_URL"] = self.postgres.url
+            found["PIN_DATABASE_URL"] = _application_url(self.postgres.url)
+        if "PIN_KAFKA_BOOTSTRAP_SERVERS" not in self._given:
+            self.broker = parts.enter_context(EmbeddedBroker())
+            self.broker.create_topic(self.settings.kafka_topic, self.settings.kafka_partitions)
+            found["PIN_KAFKA_BOOTSTRAP_SERVERS"] = self.broker.bootstrap_servers
+            found["PIN_KAFKA_API_VERSION"] = self.broker.api_version
+            found["PIN_KAFKA_MANAGE_TOPIC"] = "false"
+        if "PIN_CHESSBOARD_URL" not in self._given:
+            self.chessboard = parts.enter_context(Chessboard(self.data_dir.projects))
+            found["PIN_CHESSBOARD_URL"] = self.chessboard.url
+        return found
+
+    def _prepare_database(self) -> str:
+        """Returns the id of a platform administrator who is in force."""
+        migrated = self._operate(command="migrate")
+        new = not lookups.has_users(self.settings)
+        if self._empty:
+            self.data_dir.sample_pending.unlink(missing_ok=True)
+        elif new:
+            # On disk, so that a start that is interrupted finishes the sample next time.
+            self.data_dir.sample_pending.touch()
+        if not new and (self.broker or migrated["topic"] == "created"):
+            self._republish()
+        if admin_id := lookups.platform_admin(self.settings):
+            return str(admin_id)
+        user_id = FIRST_ADMIN if new else str(uuid4())
+        self._operate(command="bootstrap", userId=user_id)
+        return user_id
+
+    def _republish(self) -> None:
+        """The topic is empty, and it alone must be able to rebuild a consumer."""
+        page = self._operate(command="republish", all=True)
+        while page["nextCursor"]:
+            page = self._operate(command="republish", all=True, cursor=page["nextCursor"])
+
+    def _add_sample(self, admin_id: str) -> None:
+        if self.chessboard:
+            sample.add_projects(self.chessboard)
+        with self.caller(admin_id) as admin, self.caller(sample.MANAGER, sample.COMPANY) as manager:
+            sample.add_company(admin, manager)
+        self.data_dir.sample_pending.unlink()
+
+    def _operate(self, **event: object) -> dict[str, Any]:
+        result = self.functions["operate"].invoke(event)
+        if "error" in result:
+            raise StackError(f"{event['command']} failed: {result['error']['detail']}")
+        return dict(result)
+
+
+def _outside_issuer(settings: Settings) -> list[TokenVerifier]:
+    if not (settings.jwt_jwks and settings.jwt_issuer):
+        return []
+    try:
+        return [TokenVerifier(jwks=settings.jwt_jwks, issuer=settings.jwt_issuer)]
+    except (ValueError, AttributeError, jwt.PyJWTError):
+        raise Settings.wrong("jwt_jwks") from None
+
+
+def _application_url(owner_url: str) -> str:
+    """`migrate` creates this login once, so its password has to be the same at every start."""
+    owner = urlsplit(owner_url)
+    password = hashlib.sha256(f"{_APPLICATION_LOGIN}:{owner.password}".encode()).hexdigest()[:32]
+    login = f"{_APPLICATION_LOGIN}:{password}@{owner.hostname}:{owner.port}"
+    return owner._replace(netloc=login).geturl()
+
+
+def _relay_interval(settings: Settings) -> timedelta:
+    """A minute, as on AWS; less if an invocation would leave before the next one came."""
+    return max(timedelta(seconds=1), min(timedelta(minutes=1), settings.relay_max_duration / 2))

@@ -1,0 +1,59 @@
+"""The environment variables that the local stack gives its functions."""
+
+import os
+from collections.abc import Mapping
+
+from pin_identity.domain.times import parse_duration
+from pin_identity.runtime.settings import Settings, SettingsError, variable
+
+# Short, so that a grant for ten seconds is seen to expire.
+POLLING_INTERVAL = 2
+
+_PASSED_ON = (*map(variable, Settings.model_fields), "OTEL_", "POWERTOOLS_")
+# Settings that describe a real server, and would only break the embedded one.
+_NEEDS = {
+    "database_secret_arn": "database_url",
+    "database_owner_url": "database_url",
+    "database_owner_secret_arn": "database_url",
+    "kafka_auth": "kafka_bootstrap_servers",
+    "chessboard_group_path": "chessboard_url",
+}
+
+
+def given(environment: Mapping[str, str]) -> dict[str, str]:
+    """The functions' settings among these variables. An empty one counts as unset."""
+    return {
+        name: value.strip()
+        for name, value in environment.items()
+        if name.startswith(_PASSED_ON) and value.strip()
+    }
+
+
+def with_local_defaults(variables: Mapping[str, str]) -> dict[str, str]:
+    interval = float(POLLING_INTERVAL)
+    try:
+        # The interval has to stay above a run's duration.
+        interval += parse_duration(variables.get("PIN_MAX_RUN_DURATION", "0")).total_seconds()
+    except ValueError:
+        raise Settings.wrong("max_run_duration") from None
+    return {"PIN_POLLING_INTERVAL": f"{min(max(interval, 1), 300):g}", **variables}
+
+
+def checked(variables: Mapping[str, str]) -> Settings:
+    """The settings, judged before the embedded parts exist and so with no real address yet."""
+    settings = Settings.from_environment({"PIN_DATABASE_URL": "postgresql://", **variables})
+    for name, needed in _NEEDS.items():
+        changed = getattr(settings, name) != Settings.model_fields[name].default
+        if changed and variable(needed) not in variables:
+            raise SettingsError(f"{variable(name)} needs {variable(needed)}. Set both, or neither.")
+    return settings
+
+
+def process_environment(variables: Mapping[str, str]) -> dict[str, str]:
+    """A worker's whole environment: this process's, with these settings in place of its own."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(_PASSED_ON)}
+    # A proxy cannot reach the stand-ins.
+    direct = kept.get("no_proxy") or kept.get("NO_PROXY")
+    if direct != "*":
+        kept["no_proxy"] = f"{direct},127.0.0.1" if direct else "127.0.0.1"
+    return {**kept, **variables}
