@@ -1,0 +1,31 @@
+# The one image of all functions; template.yaml gives each its handler. Build from the root.
+# checkov:skip=CKV_DOCKER_2:Lambda ignores HEALTHCHECK.
+# checkov:skip=CKV_DOCKER_3:Lambda runs the image as a user of its own, who is not root.
+FROM amazon/aws-lambda-python:3.13 AS build
+WORKDIR /src
+
+# Dependencies first, so that a change to the code reuses this layer.
+COPY requirements/lambda.txt requirements/lambda.txt
+RUN python -m pip install --quiet --no-compile --no-deps --only-binary :all: \
+        --target task --requirement requirements/lambda.txt
+
+COPY pyproject.toml README.md ./
+COPY shared shared
+COPY functions functions
+RUN python -m pip install --quiet --no-compile --no-deps --target package . \
+    && rm -r package/bin package/pin_identity/cli package/pin_identity/local task/bin \
+    && cp -r package/. functions task/
+
+# RDS Proxy and MSK chain to public roots, which certifi has. RDS has roots of its own.
+COPY infra/certificates certificates
+# checkov:skip=CKV_DOCKER_4:The file is fetched from AWS, which COPY cannot do.
+ADD https://truststore.pki.rds.amazonaws.com/global/global-bundle.pem certificates/rds.pem
+RUN for file in task/certifi/cacert.pem certificates/*.pem; do cat "$file" && echo; done \
+        > task/ca-bundle.pem
+
+# Lambda's disk is read-only, so whatever is not compiled here is compiled at every cold start.
+RUN python -m compileall -q -j 0 --invalidation-mode unchecked-hash -s task -p /var/task task \
+    && chmod -R a+rX task
+
+FROM amazon/aws-lambda-python:3.13
+COPY --from=build /src/task /var/task

@@ -1,0 +1,1076 @@
+AWSTemplateFormatVersion: "2010-09-09"
+Transform: AWS::Serverless-2016-10-31
+Description: pin-identity, which decides who holds which role, where, and until when.
+
+# This stack holds no data. It is given its network, database and broker: see docs/deployment.md.
+Parameters:
+  SubnetIds:
+    Type: List<AWS::EC2::Subnet::Id>
+    Description: >-
+      Two or more private subnets that reach the database, Kafka, chessboard, Secrets Manager
+      and S3 (where the migration answers CloudFormation).
+  SecurityGroupId:
+    Type: AWS::EC2::SecurityGroup::Id
+    Description: The functions' security group.
+
+  DatabaseHost:
+    Type: String
+    AllowedPattern: "[A-Za-z0-9.-]+"
+    Description: The endpoint of RDS Proxy, or of PostgreSQL 15 or later, as its certificate names it.
+  DatabasePort:
+    Type: Number
+    Default: 5432
+    Description: Its port.
+  DatabaseName:
+    Type: String
+    Default: identity
+    AllowedPattern: "[A-Za-z0-9_-]+"
+    Description: A database that exists.
+  DatabaseOwnerSecretArn:
+    Type: String
+    AllowedPattern: "arn:[a-z-]+:secretsmanager:.+"
+    Description: The username and password that migrations use.
+  DatabaseSecretArn:
+    Type: String
+    AllowedPattern: "arn:[a-z-]+:secretsmanager:.+"
+    Description: The application's username and password. The migration creates this login.
+  SecretsKeyArn:
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:[a-z-]+:kms:.+)?"
+    Description: The KMS key of the secrets, if any has a key of your own.
+
+  KafkaBootstrapServers:
+    Type: String
+    AllowedPattern: "[A-Za-z0-9._-]+:[0-9]+(,[A-Za-z0-9._-]+:[0-9]+)*"
+    ConstraintDescription: must be host:port, or several with commas between them
+    Description: The brokers, as host:port with commas between them.
+  KafkaAuth:
+    Type: String
+    Default: iam
+    AllowedValues: [iam, scram, tls, none]
+    Description: How to sign in. scram is SCRAM-SHA-512 over TLS; tls encrypts and signs nobody in.
+  KafkaClusterArn:
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:[a-z-]+:kafka:.+:cluster/.+)?"
+    Description: The MSK cluster, for iam.
+  KafkaSecretArn:
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:[a-z-]+:secretsmanager:.+)?"
+    Description: The username and password, for scram.
+  KafkaTopic:
+    Type: String
+    Default: pin.identity.access.v1
+    AllowedPattern: "[A-Za-z0-9._-]{1,249}"
+    Description: The topic that snapshots go to.
+  KafkaManageTopic:
+    Type: String
+    Default: "true"
+    AllowedValues: ["true", "false"]
+    Description: Whether to create the topic if it is missing, and to check its retention.
+  KafkaPartitions:
+    Type: Number
+    Default: 6
+    MinValue: 1
+    MaxValue: 1000
+    Description: The partitions of a topic that the migration creates.
+  ProjectTopic:
+    Type: String
+    Default: ""
+    AllowedPattern: "[A-Za-z0-9._-]{0,249}"
+    Description: >-
+      Chessboard's topic, such as pin.chessboard.project-upserted.v1. Naming it deploys
+      clean_scopes, which revokes assignments in deleted projects.
+  ProjectTopicCaSecretArn:
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:[a-z-]+:secretsmanager:.+)?"
+    Description: >-
+      The brokers' root certificate, for that trigger. It is needed for tls, and for scram with
+      a private authority.
+
+  JwtIssuer:
+    Type: String
+    AllowedPattern: "https://.+"
+    Description: The tokens' iss. API Gateway fetches its OpenID configuration from the internet.
+  JwtAudience:
+    Type: String
+    Default: pin-identity
+    MinLength: 1
+    Description: The aud (or client_id) of users' tokens.
+  JwtServiceAudience:
+    Type: String
+    Default: pin-identity-internal
+    MinLength: 1
+    Description: The aud (or client_id) of services' tokens, for /internal.
+  JwtServiceScope:
+    Type: String
+    Default: identity.access.read
+    MinLength: 1
+    Description: The OAuth scope that /internal demands.
+  JwtUserClaim:
+    Type: String
+    Default: sub
+    MinLength: 1
+    Description: The claim that holds the user's id.
+  JwtCompanyClaim:
+    Type: String
+    Default: tenant_id
+    MinLength: 1
+    Description: The claim that holds the company's id.
+
+  ChessboardUrl:
+    Type: String
+    Default: ""
+    AllowedPattern: "(https?://.+)?"
+    Description: Chessboard's root. Without it, nothing can be granted on a project or a group.
+  ChessboardGroupPath:
+    Type: String
+    Default: ""
+    AllowedPattern: "(/[^{}]*[{]id[}][^{}]*)?"
+    Description: The path of a project group, holding {id}, if it differs from a project's.
+  ChessboardSecretArn:
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:[a-z-]+:secretsmanager:.+)?"
+    Description: A bearer token for chessboard, as plain text.
+
+  CorsOrigins:
+    Type: String
+    Default: ""
+    AllowedPattern: "(https?://[^ ,/]+(,https?://[^ ,/]+)*)?"
+    ConstraintDescription: must be origins such as https://app.example.com, with commas between them
+    Description: The origins whose pages may call the API.
+  ApiRateLimit:
+    Type: Number
+    Default: 500
+    MinValue: 1
+    Description: Requests a second on each route, from all callers together.
+  ApiBurstLimit:
+    Type: Number
+    Default: 200
+    MinValue: 1
+    Description: The burst above that rate.
+  ApiConcurrency:
+    Type: Number
+    Default: 50
+    MinValue: 1
+    Description: The most instances of each of the three HTTP functions. Each holds one connection.
+
+  PollingMinutes:
+    Type: String
+    Default: "5"
+    AllowedValues: ["1", "2", "3", "5", "10", "15", "30", "60"]
+    Description: How often expiry runs. It sets the schedule, PIN_POLLING_INTERVAL and two alarms.
+  ExpiryBatchSize:
+    Type: Number
+    Default: 500
+    MinValue: 1
+    MaxValue: 100000
+    Description: The assignments that expire in one transaction.
+
+  AlarmTopicArn:
+    Type: String
+    AllowedPattern: "arn:[a-z-]+:sns:.+"
+    Description: The SNS topic that hears of alarms and of their end.
+  DashboardName:
+    Type: String
+    Default: identity-overview
+    AllowedPattern: "[A-Za-z0-9_-]+"
+    Description: The name is unique in an account, so a second stack needs another.
+  LogRetentionDays:
+    Type: Number
+    Default: 90
+    AllowedValues: [7, 14, 30, 60, 90, 180, 365, 731, 1827, 3653]
+    Description: How long logs are kept. The audit log is in the database, and is kept for good.
+  OtlpEndpoint:
+    Type: String
+    Default: ""
+    AllowedPattern: "(https?://.+)?"
+    Description: An OpenTelemetry collector that takes spans over HTTP.
+
+Rules:
+  IamNamesItsCluster:
+    RuleCondition: !Equals [!Ref KafkaAuth, iam]
+    Assertions:
+      - Assert: !Not [!Equals [!Ref KafkaClusterArn, ""]]
+        AssertDescription: KafkaAuth=iam needs KafkaClusterArn.
+  ScramNamesItsSecret:
+    RuleCondition: !Equals [!Ref KafkaAuth, scram]
+    Assertions:
+      - Assert: !Not [!Equals [!Ref KafkaSecretArn, ""]]
+        AssertDescription: KafkaAuth=scram needs KafkaSecretArn.
+  # With neither a login nor a certificate, Lambda's poller would speak plain text.
+  TlsTriggerNamesItsCertificate:
+    RuleCondition: !And [!Equals [!Ref KafkaAuth, tls], !Not [!Equals [!Ref ProjectTopic, ""]]]
+    Assertions:
+      - Assert: !Not [!Equals [!Ref ProjectTopicCaSecretArn, ""]]
+        AssertDescription: ProjectTopic with KafkaAuth=tls needs ProjectTopicCaSecretArn.
+  CleaningAsksChessboard:
+    RuleCondition: !Not [!Equals [!Ref ProjectTopic, ""]]
+    Assertions:
+      - Assert: !Not [!Equals [!Ref ChessboardUrl, ""]]
+        AssertDescription: ProjectTopic needs ChessboardUrl.
+  TwoLogins:
+    Assertions:
+      - Assert: !Not [!Equals [!Ref DatabaseSecretArn, !Ref DatabaseOwnerSecretArn]]
+        AssertDescription: DatabaseSecretArn must differ from DatabaseOwnerSecretArn.
+  TwoAudiences:
+    Assertions:
+      - Assert: !Not [!Equals [!Ref JwtAudience, !Ref JwtServiceAudience]]
+        AssertDescription: JwtServiceAudience must differ from JwtAudience.
+
+Mappings:
+  # A table, since CloudFormation cannot add. The silence that raises an alarm is the interval,
+  # and a minute each for the scheduler's precision, the run itself and the metric's delivery.
+  Polling:
+    "1": {OverdueSeconds: 120, SilentMinutes: 4}
+    "2": {OverdueSeconds: 240, SilentMinutes: 5}
+    "3": {OverdueSeconds: 360, SilentMinutes: 6}
+    "5": {OverdueSeconds: 600, SilentMinutes: 8}
+    "10": {OverdueSeconds: 1200, SilentMinutes: 13}
+    "15": {OverdueSeconds: 1800, SilentMinutes: 18}
+    "30": {OverdueSeconds: 3600, SilentMinutes: 33}
+    "60": {OverdueSeconds: 7200, SilentMinutes: 63}
+
+Conditions:
+  UsesIam: !And [!Equals [!Ref KafkaAuth, iam], !Not [!Equals [!Ref KafkaClusterArn, ""]]]
+  UsesScram: !And [!Equals [!Ref KafkaAuth, scram], !Not [!Equals [!Ref KafkaSecretArn, ""]]]
+  HasSecretsKey: !Not [!Equals [!Ref SecretsKeyArn, ""]]
+  HasChessboardSecret: !Not [!Equals [!Ref ChessboardSecretArn, ""]]
+  HasCors: !Not [!Equals [!Ref CorsOrigins, ""]]
+  CleansScopes: !Not [!Equals [!Ref ProjectTopic, ""]]
+  HasProjectTopicCa: !Not [!Equals [!Ref ProjectTopicCaSecretArn, ""]]
+
+Globals:
+  Function:
+    Architectures: [x86_64]
+    VpcConfig:
+      SubnetIds: !Ref SubnetIds
+      SecurityGroupIds: [!Ref SecurityGroupId]
+    LoggingConfig:
+      LogGroup: !Ref FunctionLogs
+      LogFormat: Text # The lines are JSON already, and metrics are read only if left unwrapped.
+    Environment:
+      # An empty value is the default. It is listed because `sam local` can set only what is here.
+      Variables:
+        PIN_DATABASE_URL: !Sub postgresql://${DatabaseHost}:${DatabasePort}/${DatabaseName}?sslmode=verify-full&sslrootcert=/var/task/ca-bundle.pem
+        PIN_DATABASE_SECRET_ARN: !Ref DatabaseSecretArn
+        PIN_KAFKA_BOOTSTRAP_SERVERS: !Ref KafkaBootstrapServers
+        PIN_KAFKA_TOPIC: !Ref KafkaTopic
+        PIN_KAFKA_AUTH: !Ref KafkaAuth
+        PIN_KAFKA_SECRET_ARN: !Ref KafkaSecretArn
+        PIN_KAFKA_CA_FILE: /var/task/ca-bundle.pem
+        PIN_KAFKA_API_VERSION: ""
+        PIN_KAFKA_MANAGE_TOPIC: !Ref KafkaManageTopic
+        PIN_KAFKA_PARTITIONS: !Ref KafkaPartitions
+        PIN_CHESSBOARD_URL: !Ref ChessboardUrl
+        PIN_CHESSBOARD_GROUP_PATH: !Ref ChessboardGroupPath
+        PIN_CHESSBOARD_SECRET_ARN: !Ref ChessboardSecretArn
+        PIN_JWT_ISSUER: !Ref JwtIssuer
+        PIN_JWT_AUDIENCE: !Ref JwtAudience
+        PIN_JWT_SERVICE_AUDIENCE: !Ref JwtServiceAudience
+        PIN_JWT_SERVICE_SCOPE: !Ref JwtServiceScope
+        PIN_JWT_USER_CLAIM: !Ref JwtUserClaim
+        PIN_JWT_COMPANY_CLAIM: !Ref JwtCompanyClaim
+        PIN_JWT_JWKS: ""
+        PIN_POLLING_INTERVAL: !Sub PT${PollingMinutes}M
+        PIN_BATCH_SIZE: !Ref ExpiryBatchSize
+        PIN_MAX_RUN_DURATION: ""
+        PIN_RELAY_MAX_DURATION: ""
+        PIN_RELAY_POLL_INTERVAL: ""
+        SSL_CERT_FILE: /var/task/ca-bundle.pem
+        POWERTOOLS_METRICS_NAMESPACE: !Sub PinIdentity/${AWS::StackName}
+        OTEL_EXPORTER_OTLP_ENDPOINT: !Ref OtlpEndpoint
+
+Resources:
+  # ---- Migration ---------------------------------------------------------------------------------
+
+  OperateFunction:
+    Type: AWS::Serverless::Function
+    Metadata:
+      Dockerfile: infra/Dockerfile
+      DockerContext: .
+    Properties:
+      Description: Migrations and operators' commands
+      PackageType: Image
+      ImageConfig: {Command: [functions.operate.app.handler]}
+      Role: !GetAtt OperateRole.Arn
+      MemorySize: 1024
+      Timeout: 900
+      # A long `verify` must leave room for a migration and an emergency `block`.
+      ReservedConcurrentExecutions: 3
+      # Nothing calls the alias. It is here for its version, which is new for each new image.
+      AutoPublishAlias: release
+      VersionDeletionPolicy: Delete
+      Environment:
+        Variables:
+          PIN_DATABASE_OWNER_URL: ""
+          PIN_DATABASE_OWNER_SECRET_ARN: !Ref DatabaseOwnerSecretArn
+
+  # Every other function depends on this, so new code never meets an old schema.
+  Migration:
+    Type: Custom::Migration
+    Properties:
+      ServiceToken: !GetAtt OperateFunction.Arn
+      ServiceTimeout: 960
+      # A change in any of these makes CloudFormation call it again.
+      Release: !Ref OperateFunction.Version
+      Database: !Sub ${DatabaseHost}:${DatabasePort}/${DatabaseName}
+      Login: !Ref DatabaseSecretArn
+      Topic: !Sub ${KafkaBootstrapServers}/${KafkaTopic}?manage=${KafkaManageTopic}
+
+  # ---- HTTP --------------------------------------------------------------------------------------
+
+  Api:
+    Type: AWS::Serverless::HttpApi
+    Properties:
+      # An authorizer that cannot be created is only a warning, and would leave its routes open.
+      FailOnWarnings: true
+      Auth:
+        DefaultAuthorizer: UserToken
+        Authorizers:
+          UserToken:
+            IdentitySource: $request.header.Authorization
+            JwtConfiguration: {issuer: !Ref JwtIssuer, audience: [!Ref JwtAudience]}
+          ServiceToken:
+            IdentitySource: $request.header.Authorization
+            JwtConfiguration: {issuer: !Ref JwtIssuer, audience: [!Ref JwtServiceAudience]}
+      DefaultRouteSettings:
+        ThrottlingRateLimit: !Ref ApiRateLimit
+        ThrottlingBurstLimit: !Ref ApiBurstLimit
+      CorsConfiguration: !If
+        - HasCors
+        - AllowOrigins: !Split [",", !Ref CorsOrigins]
+          AllowMethods: [GET, POST, PUT, PATCH]
+          AllowHeaders: [Authorization, Content-Type, Idempotency-Key, X-Company-Id, traceparent, tracestate]
+          ExposeHeaders: [Location, Retry-After, Idempotency-Replayed, Dry-Run]
+          MaxAge: 600
+        - !Ref AWS::NoValue
+      AccessLogSettings:
+        DestinationArn: !GetAtt AccessLogs.Arn
+        # The route and not the URL, whose query may hold a search for a name.
+        Format: >-
+          {"time": "$context.requestTime", "gatewayRequestId": "$context.requestId",
+          "requestId": "$context.integration.requestId", "route": "$context.routeKey",
+          "status": "$context.status", "durationMs": "$context.responseLatency",
+          "authorizerError": "$context.authorizer.error",
+          "integrationError": "$context.integrationErrorMessage"}
+
+  GrantRoleFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: Migration
+    Metadata:
+      Dockerfile: infra/Dockerfile
+      DockerContext: .
+    Properties:
+      Description: Grants, revokes and changes of term
+      PackageType: Image
+      ImageConfig: {Command: [functions.grant_role.app.handler]}
+      Role: !GetAtt ScopeReaderRole.Arn
+      MemorySize: 1024
+      Timeout: 29 # API Gateway gives up at 30.
+      ReservedConcurrentExecutions: !Ref ApiConcurrency
+      Events:
+        Grant:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: /api/v1/role-assignments}
+        Revoke:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/v1/role-assignments/{id}/revoke"}
+        ChangeTerm:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: PATCH, Path: "/api/v1/role-assignments/{id}"}
+        AdminGrant:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: /api/v1/admin/role-assignments}
+        AdminRevoke:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/v1/admin/role-assignments/{id}/revoke"}
+
+  CheckAccessFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: Migration
+    Metadata:
+      Dockerfile: infra/Dockerfile
+      DockerContext: .
+    Properties:
+      Description: Checks, lists and the audit log
+      PackageType: Image
+      ImageConfig: {Command: [functions.check_access.app.handler]}
+      Role: !GetAtt ScopeReaderRole.Arn
+      MemorySize: 1024
+      Timeout: 29
+      ReservedConcurrentExecutions: !Ref ApiConcurrency
+      Events:
+        ListAssignments:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /api/v1/role-assignments}
+        GetAssignment:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/v1/role-assignments/{id}"}
+        MyPermissions:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /api/v1/me/permissions}
+        Check:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: /api/v1/permissions/check}
+        Holders:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /api/v1/permissions/holders}
+        ListAuditEvents:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /api/v1/audit-events}
+        AdminListAssignments:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /api/v1/admin/role-assignments}
+        AdminListAuditEvents:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /api/v1/admin/audit-events}
+        InternalAccess:
+          Type: HttpApi
+          Properties:
+            ApiId: !Ref Api
+            Method: GET
+            Path: /internal/v1/users/{id}/access
+            Auth: {Authorizer: ServiceToken, AuthorizationScopes: [!Ref JwtServiceScope]}
+        InternalCheck:
+          Type: HttpApi
+          Properties:
+            ApiId: !Ref Api
+            Method: POST
+            Path: /internal/v1/permissions/check
+            Auth: {Authorizer: ServiceToken, AuthorizationScopes: [!Ref JwtServiceScope]}
+
+  ManageDirectoryFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: Migration
+    Metadata:
+      Dockerfile: infra/Dockerfile
+      DockerContext: .
+    Properties:
+      Description: Roles, users and companies
+      PackageType: Image
+      ImageConfig: {Command: [functions.manage_directory.app.handler]}
+      Role: !GetAtt DatabaseOnlyRole.Arn
+      MemorySize: 1024
+      Timeout: 29
+      ReservedConcurrentExecutions: !Ref ApiConcurrency
+      Events:
+        ListRoles:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /api/v1/roles}
+        CreateRole:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: /api/v1/roles}
+        EditRole:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: PATCH, Path: "/api/v1/roles/{id}"}
+        ArchiveRole:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/v1/roles/{id}/archive"}
+        ListUsers:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /api/v1/companies/my/users}
+        Invite:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: /api/v1/companies/my/users/invitations}
+        ChangeUserStatus:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: PATCH, Path: "/api/v1/companies/my/users/{id}"}
+        AdminListCompanies:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /api/v1/admin/companies}
+        AdminPutCompany:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: PUT, Path: "/api/v1/admin/companies/{id}"}
+        AdminListUsers:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /api/v1/admin/users}
+        AdminPutUser:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: PUT, Path: "/api/v1/admin/users/{id}"}
+        AdminEditRole:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: PATCH, Path: "/api/v1/admin/roles/{id}"}
+
+  # ---- Jobs --------------------------------------------------------------------------------------
+  # A tick that is late or has failed is dropped: the next one does its work. The concurrency
+  # leaves room for overlap, which locks in PostgreSQL make harmless.
+
+  ExpireRolesFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: Migration
+    Metadata:
+      Dockerfile: infra/Dockerfile
+      DockerContext: .
+    Properties:
+      Description: Records and announces assignments whose term has ended
+      PackageType: Image
+      ImageConfig: {Command: [functions.expire_roles.app.handler]}
+      Role: !GetAtt DatabaseOnlyRole.Arn
+      MemorySize: 1024
+      Timeout: 300
+      ReservedConcurrentExecutions: 3
+      EventInvokeConfig: {MaximumEventAgeInSeconds: 60, MaximumRetryAttempts: 0}
+      Events:
+        Tick:
+          Type: ScheduleV2
+          Properties:
+            OmitName: true # SAM's own name would be the same in every stack.
+            ScheduleExpression: !Sub rate(${PollingMinutes} minutes)
+            Input: "{}"
+            RetryPolicy: {MaximumEventAgeInSeconds: 60, MaximumRetryAttempts: 2}
+
+  OutboxRelayFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: Migration
+    Metadata:
+      Dockerfile: infra/Dockerfile
+      DockerContext: .
+    Properties:
+      Description: Sends snapshots to Kafka, and runs fan-out
+      PackageType: Image
+      ImageConfig: {Command: [functions.outbox_relay.app.handler]}
+      Role: !GetAtt RelayRole.Arn
+      MemorySize: 512 # One instance is always running, so this decides most of Lambda's bill.
+      Timeout: 180
+      ReservedConcurrentExecutions: 4
+      EventInvokeConfig: {MaximumEventAgeInSeconds: 60, MaximumRetryAttempts: 0}
+      Events:
+        Tick:
+          Type: ScheduleV2
+          Properties:
+            OmitName: true
+            ScheduleExpression: rate(1 minute)
+            Input: "{}"
+            RetryPolicy: {MaximumEventAgeInSeconds: 60, MaximumRetryAttempts: 2}
+
+  CleanScopesFunction:
+    Type: AWS::Serverless::Function
+    Condition: CleansScopes
+    DependsOn: Migration
+    Metadata:
+      Dockerfile: infra/Dockerfile
+      DockerContext: .
+    Properties:
+      Description: Revokes assignments in deleted projects
+      PackageType: Image
+      ImageConfig: {Command: [functions.clean_scopes.app.handler]}
+      Role: !GetAtt CleanScopesRole.Arn
+      MemorySize: 512
+      Timeout: 300
+      ReservedConcurrentExecutions: 5
+
+  # With IAM the trigger names the cluster. Otherwise it names the brokers, which suits MSK too.
+  CleanScopesTrigger:
+    Type: AWS::Lambda::EventSourceMapping
+    Condition: CleansScopes
+    Properties:
+      FunctionName: !Ref CleanScopesFunction
+      Topics: [!Ref ProjectTopic]
+      StartingPosition: TRIM_HORIZON
+      BatchSize: 50 # Each record may wait 4 s for chessboard.
+      EventSourceArn: !If [UsesIam, !Ref KafkaClusterArn, !Ref AWS::NoValue]
+      SelfManagedEventSource: !If
+        - UsesIam
+        - !Ref AWS::NoValue
+        - Endpoints: {KafkaBootstrapServers: !Split [",", !Ref KafkaBootstrapServers]}
+      SourceAccessConfigurations: !If
+        - UsesIam
+        - !Ref AWS::NoValue
+        - - {Type: VPC_SUBNET, URI: !Join [":", [subnet, !Select [0, !Ref SubnetIds]]]}
+          - {Type: VPC_SUBNET, URI: !Join [":", [subnet, !Select [1, !Ref SubnetIds]]]}
+          - {Type: VPC_SECURITY_GROUP, URI: !Sub "security_group:${SecurityGroupId}"}
+          - !If
+            - UsesScram
+            - {Type: SASL_SCRAM_512_AUTH, URI: !Ref KafkaSecretArn}
+            - !Ref AWS::NoValue
+          - !If
+            - HasProjectTopicCa
+            - {Type: SERVER_ROOT_CA_CERTIFICATE, URI: !Ref ProjectTopicCaSecretArn}
+            - !Ref AWS::NoValue
+
+  # ---- Permissions -------------------------------------------------------------------------------
+
+  FunctionPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Metadata:
+      checkov:
+        skip:
+          - id: CKV_AWS_111
+            comment: Lambda demands the network-interface actions on *. The code is denied them.
+    Properties:
+      Description: What every function of pin-identity needs
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: [logs:CreateLogStream, logs:PutLogEvents]
+            Resource: !GetAtt FunctionLogs.Arn
+          - Effect: Allow
+            Action: secretsmanager:GetSecretValue
+            Resource: !Ref DatabaseSecretArn
+          - !If
+            - HasSecretsKey
+            - Effect: Allow
+              Action: kms:Decrypt
+              Resource: !Ref SecretsKeyArn
+              Condition:
+                StringEquals:
+                  kms:ViaService: !Sub secretsmanager.${AWS::Region}.amazonaws.com
+            - !Ref AWS::NoValue
+          - Sid: LambdaJoinsTheNetwork
+            Effect: Allow
+            Action:
+              - ec2:AssignPrivateIpAddresses
+              - ec2:CreateNetworkInterface
+              - ec2:DeleteNetworkInterface
+              - ec2:DescribeNetworkInterfaces
+              - ec2:DescribeSubnets
+              - ec2:UnassignPrivateIpAddresses
+            Resource: "*"
+          - Sid: TheCodeDoesNot
+            Effect: Deny
+            Action: ec2:*
+            Resource: "*"
+            Condition:
+              ArnLike:
+                lambda:SourceFunctionArn: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:*
+
+  DatabaseOnlyRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
+      ManagedPolicyArns: [!Ref FunctionPolicy]
+
+  ScopeReaderRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
+      ManagedPolicyArns: [!Ref FunctionPolicy]
+      Policies: !If
+        - HasChessboardSecret
+        - - PolicyName: chessboard
+            PolicyDocument:
+              Version: "2012-10-17"
+              Statement:
+                - Effect: Allow
+                  Action: secretsmanager:GetSecretValue
+                  Resource: !Ref ChessboardSecretArn
+        - !Ref AWS::NoValue
+
+  # MSK's ARN for a topic is the cluster's, with `topic` for `cluster` and the name at its end.
+  RelayRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
+      ManagedPolicyArns: [!Ref FunctionPolicy]
+      Policies:
+        - !If
+          - UsesIam
+          - PolicyName: write-the-topic
+            PolicyDocument:
+              Version: "2012-10-17"
+              Statement:
+                - Effect: Allow
+                  Action: kafka-cluster:Connect
+                  Resource: !Ref KafkaClusterArn
+                - Effect: Allow
+                  Action: [kafka-cluster:DescribeTopic, kafka-cluster:WriteData]
+                  Resource: !Sub
+                    - ${Topics}/${KafkaTopic}
+                    - Topics: !Join [":topic/", !Split [":cluster/", !Ref KafkaClusterArn]]
+          - !Ref AWS::NoValue
+        - !If
+          - UsesScram
+          - PolicyName: kafka-login
+            PolicyDocument:
+              Version: "2012-10-17"
+              Statement:
+                - Effect: Allow
+                  Action: secretsmanager:GetSecretValue
+                  Resource: !Ref KafkaSecretArn
+          - !Ref AWS::NoValue
+
+  OperateRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
+      ManagedPolicyArns: [!Ref FunctionPolicy]
+      Policies:
+        - PolicyName: logins
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: secretsmanager:GetSecretValue
+                Resource:
+                  - !Ref DatabaseOwnerSecretArn
+                  - !If [UsesScram, !Ref KafkaSecretArn, !Ref AWS::NoValue]
+        - !If
+          - UsesIam
+          - PolicyName: create-and-read-the-topic
+            PolicyDocument:
+              Version: "2012-10-17"
+              Statement:
+                - Effect: Allow
+                  Action: kafka-cluster:Connect
+                  Resource: !Ref KafkaClusterArn
+                - Effect: Allow
+                  Action:
+                    - kafka-cluster:CreateTopic
+                    - kafka-cluster:DescribeTopic
+                    - kafka-cluster:DescribeTopicDynamicConfiguration
+                    - kafka-cluster:ReadData
+                  Resource: !Sub
+                    - ${Topics}/${KafkaTopic}
+                    - Topics: !Join [":topic/", !Split [":cluster/", !Ref KafkaClusterArn]]
+          - !Ref AWS::NoValue
+
+  # Lambda's poller reads Kafka with this role too.
+  CleanScopesRole:
+    Type: AWS::IAM::Role
+    Condition: CleansScopes
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
+      ManagedPolicyArns: [!Ref FunctionPolicy]
+      Policies:
+        - PolicyName: trigger-and-chessboard
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [ec2:DescribeSecurityGroups, ec2:DescribeVpcs]
+                Resource: "*"
+              - !If
+                - HasChessboardSecret
+                - {Effect: Allow, Action: "secretsmanager:GetSecretValue", Resource: !Ref ChessboardSecretArn}
+                - !Ref AWS::NoValue
+              - !If
+                - UsesScram
+                - {Effect: Allow, Action: "secretsmanager:GetSecretValue", Resource: !Ref KafkaSecretArn}
+                - !Ref AWS::NoValue
+              - !If
+                - HasProjectTopicCa
+                - {Effect: Allow, Action: "secretsmanager:GetSecretValue", Resource: !Ref ProjectTopicCaSecretArn}
+                - !Ref AWS::NoValue
+        - !If
+          - UsesIam
+          - PolicyName: read-the-project-topic
+            PolicyDocument:
+              Version: "2012-10-17"
+              Statement:
+                - Effect: Allow
+                  Action: kafka:GetBootstrapBrokers # It cannot be limited to a cluster.
+                  Resource: "*"
+                - Effect: Allow
+                  Action:
+                    - kafka:DescribeCluster
+                    - kafka:DescribeClusterV2
+                    - kafka-cluster:Connect
+                    - kafka-cluster:DescribeClusterDynamicConfiguration
+                  Resource: !Ref KafkaClusterArn
+                - Effect: Allow
+                  Action: [kafka-cluster:DescribeTopic, kafka-cluster:ReadData]
+                  Resource: !Sub
+                    - ${Topics}/${ProjectTopic}
+                    - Topics: !Join [":topic/", !Split [":cluster/", !Ref KafkaClusterArn]]
+                # The group is named after the trigger's id, which exists only after this role.
+                - Effect: Allow
+                  Action: [kafka-cluster:AlterGroup, kafka-cluster:DescribeGroup]
+                  Resource: !Sub
+                    - ${Groups}/????????-????-????-????-????????????
+                    - Groups: !Join [":group/", !Split [":cluster/", !Ref KafkaClusterArn]]
+          - !Ref AWS::NoValue
+
+  # ---- Logs, alarms and the dashboard ------------------------------------------------------------
+
+  # One group, so that one query follows a trace from the request to the relay. It outlives a
+  # first deployment that failed, since it holds the reason.
+  FunctionLogs:
+    Type: AWS::Logs::LogGroup
+    DeletionPolicy: Retain
+    UpdateReplacePolicy: Retain
+    Metadata:
+      checkov:
+        skip:
+          - {id: CKV_AWS_158, comment: "Logs hold ids only, and CloudWatch encrypts them anyway."}
+    Properties:
+      RetentionInDays: !Ref LogRetentionDays
+
+  AccessLogs:
+    Type: AWS::Logs::LogGroup
+    Metadata:
+      checkov:
+        skip:
+          - {id: CKV_AWS_158, comment: "Logs hold ids only, and CloudWatch encrypts them anyway."}
+    Properties:
+      RetentionInDays: !Ref LogRetentionDays
+
+  ExpiryOverdueAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: An assignment is overdue by two intervals. See docs/runbook.md#expiry-overdue
+      MetricName: identity_expire_assignments_oldest_overdue_seconds
+      Namespace: !Sub PinIdentity/${AWS::StackName}
+      Dimensions: [{Name: service, Value: identity}]
+      Statistic: Maximum
+      Period: 60
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: !FindInMap [Polling, !Ref PollingMinutes, OverdueSeconds]
+      TreatMissingData: ignore # The relay sends this gauge, and its silence has an alarm.
+      AlarmActions: [!Ref AlarmTopicArn]
+      OKActions: [!Ref AlarmTopicArn]
+
+  ExpiryErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Expiry is failing. See docs/runbook.md#expiry-errors
+      MetricName: identity_expire_assignments_errors_total
+      Namespace: !Sub PinIdentity/${AWS::StackName}
+      Dimensions: [{Name: service, Value: identity}]
+      Statistic: Sum
+      Period: 60
+      # One error is enough, and the alarm holds until the next run has had its turn.
+      EvaluationPeriods: !FindInMap [Polling, !Ref PollingMinutes, SilentMinutes]
+      DatapointsToAlarm: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopicArn]
+      OKActions: [!Ref AlarmTopicArn]
+
+  ExpirySilentAlarm:
+    Type: AWS::CloudWatch::Alarm
+    DependsOn: ExpireRolesFunction
+    Properties:
+      AlarmDescription: Expiry has had no successful run. See docs/runbook.md#expiry-silent
+      Metrics:
+        # Without FILL, CloudWatch reaches back past the window for the last run, and alarms late.
+        - {Id: filled, Expression: "FILL(runs, 0)", ReturnData: true}
+        - Id: runs
+          ReturnData: false
+          MetricStat:
+            Metric:
+              MetricName: identity_expire_assignments_runs_total
+              Namespace: !Sub PinIdentity/${AWS::StackName}
+              Dimensions: [{Name: service, Value: identity}]
+            Stat: Sum
+            Period: 60
+      EvaluationPeriods: !FindInMap [Polling, !Ref PollingMinutes, SilentMinutes]
+      ComparisonOperator: LessThanThreshold
+      Threshold: 1
+      TreatMissingData: breaching
+      AlarmActions: [!Ref AlarmTopicArn]
+      OKActions: [!Ref AlarmTopicArn]
+
+  OutboxDeepAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Over 1,000 events wait to be sent. See docs/runbook.md#outbox-deep
+      MetricName: identity_outbox_depth
+      Namespace: !Sub PinIdentity/${AWS::StackName}
+      Dimensions: [{Name: service, Value: identity}]
+      Statistic: Minimum # For a whole minute: a large batch passing through is no fault.
+      Period: 60
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 1000
+      TreatMissingData: ignore
+      AlarmActions: [!Ref AlarmTopicArn]
+      OKActions: [!Ref AlarmTopicArn]
+
+  OutboxLateAlarm:
+    Type: AWS::CloudWatch::Alarm
+    DependsOn: OutboxRelayFunction
+    Properties:
+      AlarmDescription: >-
+        An event has waited over 60 s, or the relay is silent. Consumers may be allowing access
+        that was revoked. See docs/runbook.md#outbox-late
+      Metrics:
+        - {Id: filled, Expression: "FILL(age, 61)", ReturnData: true}
+        - Id: age
+          ReturnData: false
+          MetricStat:
+            Metric:
+              MetricName: identity_outbox_oldest_age_seconds
+              Namespace: !Sub PinIdentity/${AWS::StackName}
+              Dimensions: [{Name: service, Value: identity}]
+            Stat: Maximum
+            Period: 60
+      EvaluationPeriods: 2 # The newest minute's figure may still be on its way.
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 60
+      TreatMissingData: breaching
+      AlarmActions: [!Ref AlarmTopicArn]
+      OKActions: [!Ref AlarmTopicArn]
+
+  EventHeldBackAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The broker refuses a user's snapshot. See docs/runbook.md#event-held-back
+      MetricName: identity_outbox_held_back
+      Namespace: !Sub PinIdentity/${AWS::StackName}
+      Dimensions: [{Name: service, Value: identity}]
+      Statistic: Maximum
+      Period: 60
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: ignore
+      AlarmActions: [!Ref AlarmTopicArn]
+      OKActions: [!Ref AlarmTopicArn]
+
+  FanOutStalledAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Fan-out has not moved for 5 minutes. See docs/runbook.md#fan-out-stalled
+      MetricName: identity_fan_out_stalled_seconds
+      Namespace: !Sub PinIdentity/${AWS::StackName}
+      Dimensions: [{Name: service, Value: identity}]
+      Statistic: Maximum
+      Period: 60
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 300
+      TreatMissingData: ignore
+      AlarmActions: [!Ref AlarmTopicArn]
+      OKActions: [!Ref AlarmTopicArn]
+
+  ApiErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The API answers with 5xx. See docs/runbook.md#api-errors
+      MetricName: 5xx
+      Namespace: AWS/ApiGateway
+      Dimensions: [{Name: ApiId, Value: !Ref Api}]
+      Statistic: Sum
+      Period: 60
+      EvaluationPeriods: 5
+      DatapointsToAlarm: 2
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopicArn]
+      OKActions: [!Ref AlarmTopicArn]
+
+  CleanScopesFailingAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: CleansScopes
+    Properties:
+      AlarmDescription: Deleted projects are not being cleaned. See docs/runbook.md#clean-scopes-failing
+      MetricName: Errors
+      Namespace: AWS/Lambda
+      Dimensions: [{Name: FunctionName, Value: !Ref CleanScopesFunction}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 3
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopicArn]
+      OKActions: [!Ref AlarmTopicArn]
+
+  Dashboard:
+    Type: AWS::CloudWatch::Dashboard
+    Properties:
+      DashboardName: !Ref DashboardName
+      DashboardBody: !Sub
+        - |
+          {"widgets": [
+            {"type": "alarm", "width": 24, "height": 3, "properties": {"title": "Alarms", "alarms": [
+              "${ExpiryOverdueAlarm.Arn}", "${ExpiryErrorsAlarm.Arn}", "${ExpirySilentAlarm.Arn}",
+              "${OutboxDeepAlarm.Arn}", "${OutboxLateAlarm.Arn}", "${EventHeldBackAlarm.Arn}",
+              "${FanOutStalledAlarm.Arn}", "${ApiErrorsAlarm.Arn}"]}},
+            {"type": "metric", "width": 8, "properties": {"title": "Grants, by result and scope",
+              "region": "${AWS::Region}", "period": 60, "metrics": [
+              [{"id": "grants", "expression": "SEARCH('{\"${Metrics}\",service,result,scope_type} MetricName=\"identity_assignment_grant_total\"', 'Sum', 60)"}]]}},
+            {"type": "metric", "width": 8, "properties": {"title": "API requests",
+              "region": "${AWS::Region}", "period": 60, "stat": "Sum", "metrics": [
+              ["AWS/ApiGateway", "Count", "ApiId", "${Api}"],
+              ["AWS/ApiGateway", "4xx", "ApiId", "${Api}"],
+              ["AWS/ApiGateway", "5xx", "ApiId", "${Api}"]]}},
+            {"type": "metric", "width": 8, "properties": {"title": "API latency, ms",
+              "region": "${AWS::Region}", "period": 60, "metrics": [
+              ["AWS/ApiGateway", "Latency", "ApiId", "${Api}", {"stat": "p50"}],
+              ["AWS/ApiGateway", "Latency", "ApiId", "${Api}", {"stat": "p99"}]]}},
+            {"type": "metric", "width": 8, "properties": {"title": "Expiry lag, s",
+              "region": "${AWS::Region}", "period": 300, "metrics": [
+              ["${Metrics}", "identity_expire_assignments_lag_seconds", "service", "identity", {"stat": "p99"}],
+              ["${Metrics}", "identity_expire_assignments_oldest_overdue_seconds", "service", "identity", {"stat": "Maximum"}]]}},
+            {"type": "metric", "width": 8, "properties": {"title": "Expiry",
+              "region": "${AWS::Region}", "period": 300, "stat": "Sum", "metrics": [
+              ["${Metrics}", "identity_role_assignments_expired_total", "service", "identity"],
+              ["${Metrics}", "identity_expire_assignments_backlog", "service", "identity", {"stat": "Maximum"}],
+              ["${Metrics}", "identity_expire_assignments_runs_total", "service", "identity", {"yAxis": "right"}],
+              ["${Metrics}", "identity_expire_assignments_errors_total", "service", "identity", {"yAxis": "right"}]]}},
+            {"type": "metric", "width": 8, "properties": {"title": "Expiry run, ms",
+              "region": "${AWS::Region}", "period": 300, "stat": "Maximum", "metrics": [
+              ["${Metrics}", "identity_expire_assignments_run_duration_ms", "service", "identity"]]}},
+            {"type": "metric", "width": 8, "properties": {"title": "Outbox",
+              "region": "${AWS::Region}", "period": 60, "stat": "Maximum", "metrics": [
+              ["${Metrics}", "identity_outbox_depth", "service", "identity"],
+              ["${Metrics}", "identity_outbox_held_back", "service", "identity"],
+              ["${Metrics}", "identity_outbox_oldest_age_seconds", "service", "identity", {"yAxis": "right"}]]}},
+            {"type": "metric", "width": 8, "properties": {"title": "Relay",
+              "region": "${AWS::Region}", "period": 60, "stat": "Sum", "metrics": [
+              ["${Metrics}", "identity_outbox_sent_total", "service", "identity"],
+              ["${Metrics}", "identity_outbox_refused_total", "service", "identity", {"yAxis": "right"}],
+              ["${Metrics}", "identity_outbox_errors_total", "service", "identity", {"yAxis": "right"}]]}},
+            {"type": "metric", "width": 8, "properties": {"title": "Fan-out",
+              "region": "${AWS::Region}", "period": 60, "stat": "Maximum", "metrics": [
+              ["${Metrics}", "identity_fan_out_depth", "service", "identity"],
+              ["${Metrics}", "identity_fan_out_users_total", "service", "identity", {"stat": "Sum"}],
+              ["${Metrics}", "identity_fan_out_stalled_seconds", "service", "identity", {"yAxis": "right"}]]}},
+            {"type": "metric", "width": 12, "properties": {"title": "Throttled invocations",
+              "region": "${AWS::Region}", "period": 60, "stat": "Sum", "metrics": [
+              ["AWS/Lambda", "Throttles", "FunctionName", "${GrantRoleFunction}"],
+              ["AWS/Lambda", "Throttles", "FunctionName", "${CheckAccessFunction}"],
+              ["AWS/Lambda", "Throttles", "FunctionName", "${ManageDirectoryFunction}"],
+              ["AWS/Lambda", "Throttles", "FunctionName", "${ExpireRolesFunction}"],
+              ["AWS/Lambda", "Throttles", "FunctionName", "${OutboxRelayFunction}"]]}},
+            {"type": "metric", "width": 12, "properties": {"title": "Deleted scopes",
+              "region": "${AWS::Region}", "period": 300, "stat": "Sum", "metrics": [
+              ["${Metrics}", "identity_clean_scopes_deleted_total", "service", "identity"],
+              ["${Metrics}", "identity_clean_scopes_unreadable_total", "service", "identity"]]}}
+          ]}
+        - Metrics: !Sub PinIdentity/${AWS::StackName}
+
+Outputs:
+  ApiUrl:
+    Description: The API's root, for PIN_API_URL
+    Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+  OperateFunctionName:
+    Description: What the operators' commands invoke
+    Value: !Ref OperateFunction
+  ExpireRolesFunctionName:
+    Description: What `pin-identity expire` invokes
+    Value: !Ref ExpireRolesFunction
+  LogGroup:
+    Description: The functions' logs
+    Value: !Ref FunctionLogs
+  AccessLogGroup:
+    Description: API Gateway's access log
+    Value: !Ref AccessLogs
+  DashboardUrl:
+    Description: The dashboard
+    Value: !Sub https://console.aws.amazon.com/cloudwatch/home?region=${AWS::Region}#dashboards/dashboard/${Dashboard}
