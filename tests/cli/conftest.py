@@ -1,0 +1,117 @@
+import json
+from itertools import count
+from uuid import uuid4
+
+import httpx
+import pytest
+from typer.testing import CliRunner
+
+from pin_identity.cli import app
+from pin_identity.cli.client import connection
+
+
+class Person:
+    """Someone at a terminal, with their token in the environment."""
+
+    def __init__(self, stack, folder, user_id, company_id=None):
+        self.id = user_id
+        self.environment = {
+            "PIN_API_URL": stack.info["apiUrl"],
+            "PIN_TOKEN": stack.token(user_id, company_id),
+        }
+        self._folder = folder
+
+    def run(self, *arguments, status=0, **environment):
+        result = CliRunner().invoke(
+            app,
+            list(map(str, arguments)),
+            env=self.environment | environment,
+            catch_exceptions=False,
+        )
+        assert result.exit_code == status, result.output
+        return result
+
+    def ask(self, *arguments, **settings):
+        return json.loads(self.run(*arguments, "--json", **settings).stdout)
+
+    def file(self, *lines):
+        path = self._folder / f"{uuid4()}.csv"
+        path.write_text("\n".join(lines) + "\n", encoding="utf-8")
+        return path
+
+    def imports(self, kind, *lines, options=(), **settings):
+        return self.ask("import", kind, self.file(*lines), *options, **settings)
+
+
+class Company:
+    """A new company with a manager, a role `editor`, and a group of two projects."""
+
+    def __init__(self, stack, folder):
+        self._stack, self._folder, self._numbers = stack, folder, count(1)
+        self.id, self.group, self.first, self.second = (str(uuid4()) for _ in range(4))
+        stack.chessboard.put(self.group, company_id=self.id, type="ProjectGroup")
+        for project in (self.first, self.second):
+            stack.chessboard.put(project, company_id=self.id, project_group_id=self.group)
+        self._administer("PUT", f"/admin/companies/{self.id}", {"name": "C", "type": "Developer"})
+        self.manager = self.hire()
+        grant = {
+            "userId": self.manager.id,
+            "roleId": "00000000-0000-4000-8000-000000000003",
+            "scopeType": "Organization",
+        }
+        self._administer("POST", "/admin/role-assignments", grant)
+        role = {"code": "editor", "name": "Editor", "permissions": ["doc.edit"]}
+        self.call("POST", "/roles", role)
+
+    def hire(self, name="Сотрудник", email=None):
+        person = Person(self._stack, self._folder, str(uuid4()), self.id)
+        person.email = email or f"user{next(self._numbers)}@{self.id[:8]}.example"
+        user = {"companyId": self.id, "fullName": name, "email": person.email}
+        self._administer("PUT", f"/admin/users/{person.id}", user)
+        return person
+
+    def call(self, method, path, body=None):
+        """The API itself, as the manager."""
+        return _call(self._stack, self.manager.id, self.id, method, path, body)
+
+    def held_by(self, person):
+        return self.call("GET", f"/role-assignments?userId={person.id}&status=Active")["items"]
+
+    def users(self):
+        return {user["email"]: user for user in self.call("GET", "/companies/my/users")["items"]}
+
+    def _administer(self, method, path, body):
+        _call(self._stack, self._stack.info["platformAdminId"], None, method, path, body)
+
+
+def _call(stack, user_id, company_id, method, path, body):
+    headers = {
+        "Authorization": f"Bearer {stack.token(user_id, company_id)}",
+        "Idempotency-Key": str(uuid4()),
+    }
+    url = f"{stack.info['apiUrl']}/api/v1{path}"
+    # Plain HTTP needs no certificates, and loading them would take longer than the request.
+    settings = {"verify": False, "trust_env": False, "timeout": 35}
+    reply = httpx.request(method, url, json=body, headers=headers, **settings)
+    assert reply.is_success, reply.text
+    return reply.json()
+
+
+@pytest.fixture
+def company(stack, tmp_path):
+    return Company(stack, tmp_path)
+
+
+@pytest.fixture
+def other_company(stack, tmp_path):
+    return Company(stack, tmp_path)
+
+
+@pytest.fixture
+def admin(stack, tmp_path):
+    return Person(stack, tmp_path, stack.info["platformAdminId"])
+
+
+@pytest.fixture
+def no_pauses(monkeypatch):
+    monkeypatch.setattr(connection, "PAUSES", (0, 0))

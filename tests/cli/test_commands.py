@@ -1,0 +1,144 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from typer.testing import CliRunner
+
+from pin_identity.cli import app
+
+ID = "b0000000-0000-4000-8000-000000000001"
+GRANT = ["grant", "--user", ID, "--role", "editor"]
+
+
+def test_a_grant_allows_until_its_end_and_a_revoke_denies(company):
+    manager, user = company.manager, company.hire()
+    which = ["--user", user.email.upper(), "--role", "Editor", "--project", company.first]
+    before = datetime.now(UTC)
+    granted = manager.ask("grant", *which, "--for", "8h")
+    start = datetime.fromisoformat(granted["expiresAt"]) - timedelta(hours=8)
+    assert before.replace(microsecond=0) <= start <= datetime.now(UTC)
+
+    assert f"revoke {granted['assignmentId']}" in manager.run("grant", *which, status=1).stderr
+
+    allowed = {"allowed": True, "until": granted["expiresAt"], "via": [granted["assignmentId"]]}
+    question = ["check", "doc.edit", "--project", company.first]
+    assert user.ask(*question) == manager.ask(*question, "--user", user.email) == allowed
+    assert "Revoked" in manager.run("revoke", *which).stdout
+    denied = user.run(*question, status=1)
+    assert (denied.stdout, "add --group" in denied.stderr) == ("Denied\n", True)
+
+
+def test_a_dry_run_changes_nothing(company):
+    manager, user = company.manager, company.hire()
+    which = ["--user", user.id, "--role", "editor"]
+    assert "Would grant" in manager.run("grant", *which, "--dry-run").stdout
+    assert company.held_by(user) == []
+    manager.run("grant", *which, "--until", "31.01.2040 18:00", "--timezone", "Europe/Moscow")
+    assert "Would revoke" in manager.run("revoke", *which, "--dry-run").stdout
+    assert [held["expiresAt"] for held in company.held_by(user)] == ["2040-01-31T15:00:00Z"]
+
+
+def test_a_revoke_that_could_mean_two_assignments_ends_neither(company):
+    manager, user = company.manager, company.hire()
+    which = ["--user", user.email, "--role", "editor"]
+    kept = manager.ask("grant", *which)["assignmentId"]
+    ended = manager.ask("grant", *which, "--group", company.group)["assignmentId"]
+    complaint = manager.run("revoke", *which, status=1).stderr
+    assert f"{ended}  ProjectGroup {company.group}" in complaint
+    manager.run("revoke", ended)
+    assert [held["assignmentId"] for held in company.held_by(user)] == [kept]
+
+
+def test_a_manager_of_one_project_grants_only_there_singly_and_by_import(company):
+    local, one, other = company.hire(), company.hire(), company.hire()
+    here = ["--project", company.first]
+    company.manager.run("grant", "--user", local.id, "--role", "developer-manager", *here)
+
+    which = ["grant", "--user", one.email, "--role", "editor"]
+    assert "FORBIDDEN" in local.run(*which, "--group", company.group, status=1).stderr
+    assert "FORBIDDEN" in local.run(*which, "--project", company.second, status=1).stderr
+    local.run(*which, *here)
+
+    report = local.imports(
+        "assignments",
+        "user,role,scopeType,projectGroupId,projectId",
+        f"{other.email},editor,ProjectGroup,{company.group},",
+        f"{other.email},editor,Project,,{company.second}",
+        f"{other.email},editor,Project,,{company.first}",
+        status=1,
+    )
+    assert [(f["line"], f["code"]) for f in report["failed"]] == [
+        (2, "FORBIDDEN"),
+        (3, "FORBIDDEN"),
+    ]
+    for user in (one, other):
+        assert [held["scopeProjectId"] for held in company.held_by(user)] == [company.first]
+
+
+def test_a_list_fits_80_columns_with_whole_ids_and_can_be_filtered(company):
+    manager, user = company.manager, company.hire()
+    which = ["--user", user.email, "--role", "editor"]
+    soon = manager.ask("grant", *which, "--project", company.first, "--for", "1h")["assignmentId"]
+    gone = manager.ask("grant", *which, "--for", "30d")["assignmentId"]
+
+    def listed(*filters):
+        return [found["assignmentId"] for found in manager.ask("list", *filters)]
+
+    assert listed("--expires-within", "1d") == listed("--project", company.first) == [soon]
+    manager.run("revoke", gone)
+    assert (listed(*which), listed(*which, "--status", "all")) == ([soon], [soon, gone])
+    table = manager.run("list").stdout
+    assert f"Project {company.first}" in table
+    assert user.email in table
+    assert max(map(len, table.splitlines())) <= 80
+
+
+def test_an_administrator_names_the_company_only_where_an_address_is_in_several(
+    admin, company, other_company
+):
+    user = company.hire()
+    which = ["--user", user.email, "--role", "editor"]
+    assert admin.ask("grant", *which)["scopeOrganizationId"] == company.id
+    assert admin.ask("check", "doc.edit", "--user", user.id)["allowed"]
+
+    other_company.hire(email=user.email)
+    assert "in 2 companies" in admin.run("revoke", *which, status=1).stderr
+    admin.run("revoke", *which, "--company", company.id)
+    assert company.held_by(user) == []
+
+
+def test_errors_say_what_to_do_next(stack, company, tmp_path):
+    manager = company.manager
+
+    def complaint(*arguments, **environment):
+        return manager.run(*arguments, status=1, **environment).stderr
+
+    assert "It has developer-manager, editor" in complaint("list", "--role", "edtor")
+    assert "no user [red]@x" in complaint("list", "--user", "[red]@x")
+    assert "Only a platform administrator" in complaint("list", "--company", ID)
+    assert "does not accept the token" in complaint("list", PIN_TOKEN=stack.service_token())
+    assert "must be an http" in complaint("list", PIN_API_URL="localhost:8080")
+    assert "pin-identity up" in complaint("list", PIN_API_URL="", PIN_DATA_DIR=str(tmp_path))
+    local = {"PIN_API_URL": "", "PIN_DATA_DIR": str(stack.data_dir.path)}
+    assert "pin-identity token --user" in complaint("list", PIN_TOKEN="", **local)
+    assert len(manager.ask("list", **local)) == 1
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        [*GRANT, "--for", ""],
+        [*GRANT, "--until", ""],
+        [*GRANT, "--project", ""],
+        [*GRANT, "--for", "8"],
+        [*GRANT, "--until", "31.01.2040"],
+        [*GRANT, "--for", "8h", "--until", "2040-01-31T00:00Z"],
+        [*GRANT, "--project", ID, "--group", ID],
+        [*GRANT, "--comment", "\udcff"],
+        ["revoke", "--user", ID],
+        ["revoke", ID, "--role", "editor"],
+        ["import", "assignments", "file.csv", "--update"],
+        ["import", "assignments", "file.csv", "--timezone", "Mars"],
+    ],
+)
+def test_an_empty_or_unclear_option_is_wrong_usage(arguments):
+    assert CliRunner().invoke(app, arguments).exit_code == 2

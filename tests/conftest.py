@@ -1,0 +1,25 @@
+import os
+
+from hypothesis import HealthCheck, settings
+
+pytest_plugins = ["tests.support.kafka", "tests.support.service", "tests.support.stack"]
+
+# No test may reach a real AWS account or a developer's own stack.
+for name in [name for name in os.environ if name.startswith(("PIN_", "AWS_", "OTEL_"))]:
+    if not name.startswith("PIN_TEST_"):
+        del os.environ[name]
+os.environ.update(
+    AWS_ACCESS_KEY_ID="testing",
+    AWS_SECRET_ACCESS_KEY="testing",
+    AWS_DEFAULT_REGION="us-east-1",
+    AWS_EC2_METADATA_DISABLED="true",
+)
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")

@@ -1,0 +1,62 @@
+"""Events as the service writes them. One company has a group with two projects."""
+
+import json
+import time
+from datetime import UTC, datetime
+from uuid import UUID, uuid4
+
+from pin_identity.adapters.kafka.publisher import Record
+from pin_identity.domain.snapshot import UserAccessChangedKafkaEvent
+
+USER, COMPANY, GROUP, P1, P2 = (UUID(f"abcdef00-0000-4000-8000-{n:012}") for n in range(5))
+END = datetime(2030, 1, 31, 18, tzinfo=UTC)
+
+
+def editor(*, group=None, project=None, until=None):
+    return {
+        "assignmentId": uuid4(),
+        "roleCode": "editor",
+        "scopeType": "Project" if project else "ProjectGroup" if group else "Organization",
+        "scopeIds": {"organizationId": COMPANY, "projectGroupId": group, "projectId": project},
+        "expiresAt": until,
+    }
+
+
+def event(version, *assignments, user=USER, permissions=("doc.edit",)):
+    return (
+        UserAccessChangedKafkaEvent(
+            event_id=uuid4(),
+            event_type="UserAccessChangedKafkaEvent",
+            contract_version=1,
+            aggregate_type="User",
+            aggregate_id=user,
+            occurred_at=END,
+            correlation_id="test",
+            user_id=user,
+            company_id=COMPANY,
+            version=version,
+            assignment_version=None,
+            change_reason="Republished",
+            active_assignments=assignments,
+            role_permissions={"editor": permissions} if assignments else {},
+        )
+        .model_dump_json()
+        .encode()
+    )
+
+
+def record(value):
+    return Record(json.loads(value)["userId"].encode(), value, [])
+
+
+def can_edit(cache, project=P1, group=GROUP, user=USER):
+    return cache.allows(
+        user, "doc.edit", organization_id=COMPANY, project_group_id=group, project_id=project
+    )
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 40
+    while not condition():
+        assert time.monotonic() < deadline, "It never happened."
+        time.sleep(0.02)

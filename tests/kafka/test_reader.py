@@ -1,0 +1,83 @@
+import pytest
+from kafka import TopicPartition, errors
+
+from pin_identity.adapters.kafka.publisher import Record
+from pin_identity.adapters.kafka.reader import Reader
+from pin_identity.domain.errors import Refusal
+from pin_identity.domain.snapshot import TOPIC
+from tests.support.broker_faults import FETCH
+from tests.support.kafka import new_topic, publish, read_topic
+
+
+def send(broker, topic, numbers):
+    publish(broker, topic, *(Record(b"%d" % n, b"%d" % n, []) for n in numbers))
+
+
+def rest(reader):
+    return sorted(int(message.value) for batch in reader.read_to_end() for message in batch)
+
+
+@pytest.mark.kafka
+def test_an_empty_topic_has_no_records(broker, topic):
+    assert read_topic(broker, topic) == []
+
+
+@pytest.mark.kafka
+def test_a_later_reader_goes_on_where_one_stopped(broker, topic):
+    send(broker, topic, range(1200))
+    with Reader(broker.options, topic) as reader:
+        first = [int(message.value) for message in next(reader.read_to_end())]
+    with Reader(broker.options, topic, offsets=reader.offsets) as later:
+        assert len(first) < 1200
+        assert sorted(first + rest(later)) == list(range(1200))
+
+
+@pytest.mark.kafka
+def test_offsets_past_the_end_are_from_another_log_and_start_it_over(broker, topic):
+    send(broker, topic, range(10))
+    with Reader(broker.options, topic, offsets={0: 1, 1: 500}) as reader:
+        assert rest(reader) == list(range(10))
+
+
+def test_an_outage_loses_and_repeats_nothing(faulty_broker):
+    send(faulty_broker, TOPIC, range(10))
+    with Reader(faulty_broker.options, TOPIC, timeout=1) as reader:
+        assert rest(reader) == list(range(10))
+        send(faulty_broker, TOPIC, range(10, 20))
+        with faulty_broker.outage(), pytest.raises(Refusal, match="Kafka is unavailable"):
+            rest(reader)
+        assert rest(reader) == list(range(10, 20))
+
+
+def test_records_that_never_come_are_not_taken_for_the_end(faulty_broker):
+    send(faulty_broker, TOPIC, range(10))
+    with (
+        faulty_broker.failing(FETCH, errors.NotLeaderForPartitionError),
+        Reader(faulty_broker.options, TOPIC, timeout=1) as reader,
+        pytest.raises(Refusal, match="stopped sending"),
+    ):
+        rest(reader)
+
+
+@pytest.mark.apache_kafka
+def test_a_topic_whose_records_have_all_aged_out_is_read_to_its_end(broker):
+    topic = new_topic(broker, 1)
+    send(broker, topic, range(10))
+    with broker.admin() as admin:
+        admin.delete_records({TopicPartition(topic, 0): 10})
+    with Reader(broker.options, topic, offsets={0: 3}) as reader:
+        assert (rest(reader), reader.offsets) == ([], {0: 10})
+
+
+@pytest.mark.apache_kafka
+def test_a_topic_made_anew_is_read_from_its_start_even_if_it_is_longer(broker):
+    topic = new_topic(broker, 1)
+    send(broker, topic, range(5))
+    with Reader(broker.options, topic) as reader:
+        assert rest(reader) == list(range(5))
+        reader.close()
+        with broker.admin() as admin:
+            admin.delete_topics([topic])
+        broker.create_topic(topic, 1)
+        send(broker, topic, range(100, 110))
+        assert rest(reader) == list(range(100, 110))

@@ -1,0 +1,320 @@
+"""Show that reads and claims stay on indexes with a million assignments, and time a large fan-out.
+
+`make plans` runs this. Each statement that a request or a job sends is first run under
+EXPLAIN (ANALYZE, BUFFERS), on the same connection and in the same transaction, and rolled back.
+It exits with 1 if a plan reads a large table sequentially.
+"""
+
+import argparse
+import logging
+import multiprocessing
+import re
+import statistics
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from unittest.mock import patch
+
+import psycopg
+
+from functions.outbox_relay import app as outbox_relay
+from pin_identity.domain.audit import Actor, ActorType
+from pin_identity.local.broker import EmbeddedBroker
+from pin_identity.local.chessboard import Chessboard
+from pin_identity.local.postgres import Postgres
+from pin_identity.runtime.environment import Environment
+from pin_identity.runtime.settings import Settings
+from pin_identity.services import fan_out
+from pin_identity.store import database
+from tests.support import seed
+from tests.support.kafka import new_topic
+from tests.support.service import SYSTEM_ROLE, Service, new_id
+
+LARGE_TABLE_ROWS = 10_000
+SMALL = 7
+PLANNED = re.compile(r"\s*(SELECT|WITH|INSERT|UPDATE|DELETE)\b.*\bidentity\.", re.DOTALL)
+
+
+def nodes(plan, depth=0):
+    yield depth, plan
+    for child in plan.get("Plans", ()):
+        yield from nodes(child, depth + 1)
+
+
+def buffers(plan):
+    return plan["Shared Hit Blocks"] + plan["Shared Read Blocks"]
+
+
+class Plans:
+    def __init__(self, service, *, verbose):
+        self.service, self.verbose, self.faults = service, verbose, []
+
+    @contextmanager
+    def of(self, name, statement=""):
+        """Check all that the block sends. Print the costliest statement that holds this text."""
+        sent, send = [], database._send
+
+        def explain_and_send(connection, statements):
+            for each in statements:
+                if PLANNED.match(each.sql):
+                    with connection.transaction(force_rollback=True):
+                        explain = f"EXPLAIN (ANALYZE, BUFFERS, TIMING OFF, FORMAT JSON) {each.sql}"
+                        cursor = psycopg.ClientCursor(connection)
+                        [[result]] = cursor.execute(explain, each.parameters).fetchone()
+                    sent.append((each.sql, result["Plan"]))
+                send(connection, [each])
+
+        with patch.object(database, "_send", explain_and_send):
+            yield
+        self._print(name, max((plan for sql, plan in sent if statement in sql), key=buffers))
+        large = self._large_tables()
+        for sql, plan in sent:
+            for _, node in nodes(plan):
+                scanned = node["Node Type"] == "Seq Scan" and node["Actual Loops"]
+                if scanned and node["Relation Name"] in large:
+                    start = " ".join(sql.split())[:100]
+                    self.faults.append(f"{name}: scans {node['Relation Name']} in {start}")
+
+    def of_list(self, name, caller, path, **query):
+        with self.of(name, "LIMIT %(rows)s"):
+            return caller.get(path, **query).ok()
+
+    def _large_tables(self):
+        rows = self.service.sql(
+            "SELECT relname FROM pg_class WHERE relkind = 'r' AND reltuples >= %s", LARGE_TABLE_ROWS
+        )
+        return {row["relname"] for row in rows}
+
+    def _print(self, name, plan):
+        ran = [(depth, node) for depth, node in nodes(plan) if node["Actual Loops"]]
+        indexes = dict.fromkeys(node["Index Name"] for _, node in ran if "Index Name" in node)
+        print(f"{name:<58} {buffers(plan):>8,}  {', '.join(indexes)}", flush=True)
+        for depth, node in ran if self.verbose else ():
+            target = node.get("Index Name") or node.get("Relation Name", "")
+            print(
+                f"    {'  ' * depth}{node['Node Type']} {target}: rows={node['Actual Rows']} "
+                f"loops={node['Actual Loops']} removed={node.get('Rows Removed by Filter', 0)} "
+                f"buffers={buffers(node)}"
+            )
+
+
+def manager_of(service, company):
+    return service.client(seed.user_id(company, 0), seed.company_id(company))
+
+
+def list_filters(service, company):
+    """For each list, its filters: with a value that many rows have, and one that few or none do."""
+    user, manager = seed.user_id(company, 40), seed.user_id(company, 0)
+    hundred = ",".join(seed.user_id(company, n) for n in range(100))
+    common, rare = seed.role_id(company, "staff"), SYSTEM_ROLE["developer-manager"]
+    long_ago, midway = service.instant(days=-5000), service.instant(days=-500)
+    assignments = {
+        "": {},
+        "userId": {"userId": user},
+        "userId, 100": {"userId": hundred},
+        "roleId, common": {"roleId": common},
+        "roleId, rare": {"roleId": rare},
+        "projectGroupId": {"projectGroupId": seed.group_id(company, 0)},
+        "projectId": {"projectId": seed.project_id(company, 0)},
+        "grantedByUserId, common": {"grantedByUserId": manager},
+        "grantedByUserId, none": {"grantedByUserId": user},
+        "status=Active": {"status": "Active"},
+        "status=Revoked": {"status": "Revoked"},
+        "inForce=true": {"inForce": "true"},
+        "inForce=false": {"inForce": "false"},
+        "expiresBefore, common": {"expiresBefore": service.instant(days=7)},
+        "expiresBefore, none": {"expiresBefore": long_ago},
+        "expiresBefore, Active": {"expiresBefore": service.instant(days=2), "status": "Active"},
+        "expiresBefore, in force": {"expiresBefore": service.instant(days=2), "inForce": "true"},
+        "at": {"at": midway},
+        "at, none": {"at": long_ago},
+    }
+    events = {
+        "": {},
+        "userId": {"userId": user},
+        "userId, 100": {"userId": hundred},
+        "actorId, common": {"actorId": manager},
+        "actorId, none": {"actorId": user},
+        "assignmentId": {"assignmentId": seed.assignment_id(company, 40, 3)},
+        "roleId, common": {"roleId": common},
+        "roleId, rare": {"roleId": rare},
+        "type, common": {"type": "RoleAssignmentRevokedEvent"},
+        "type, none": {"type": "RoleArchivedEvent"},
+        "from, to": {"from": midway, "to": service.instant(days=-400)},
+    }
+    users = {
+        "": {},
+        "userId, 100": {"userId": hundred},
+        "status=Blocked": {"status": "Blocked"},
+        "status, none": {"status": "Archived"},
+        "search, common": {"search": "user"},
+        "search, none": {"search": "nobody"},
+    }
+    return {"/role-assignments": assignments, "/audit-events": events, "/users": users}
+
+
+def show_lists(plans, service):
+    for title, caller, company in (
+        ("the large company", manager_of(service, seed.LARGE), seed.LARGE),
+        ("a small company", manager_of(service, SMALL), SMALL),
+        ("all companies", service.admin, seed.LARGE),
+    ):
+        print(f"\nLists of {title}")
+        for path, filters in list_filters(service, company).items():
+            if caller is service.admin:
+                path = f"/admin{path}"
+            elif path == "/users":
+                path = "/companies/my/users"
+            for name, query in filters.items():
+                page = plans.of_list(f"{path} {name}", caller, path, **query)
+                if not query and page["nextCursor"]:
+                    plans.of_list(f"{path} cursor", caller, path, cursor=page["nextCursor"])
+        path = "/admin/companies" if caller is service.admin else "/roles"
+        plans.of_list(path, caller, path)
+
+
+def show_checks(plans, service, company):
+    manager, organization = manager_of(service, company), seed.company_id(company)
+    project, group = seed.project_id(company, 0), seed.group_id(company, 0)
+    question = {"permission": "doc.edit", "organizationId": organization, "projectId": project}
+    batch = {"checks": [question | {"userId": seed.user_id(company, n)} for n in range(100)]}
+    service.configure()
+    for cache in ("cold", "warm"):
+        with plans.of(f"check, {cache}"):
+            manager.post("/permissions/check", {"checks": [question]}).ok()
+    for cache in ("cold", "warm"):
+        with plans.of(f"check of 100 users, {cache}"):
+            service.internal.post("/internal/v1/permissions/check", batch).ok()
+    for name, query in {
+        "everyone": {"permission": "doc.read"},
+        "in a project": {"permission": "doc.edit", "projectId": project, "projectGroupId": group},
+        "managers": {"permission": "identity.roles.manage"},
+        "held only in projects": {"permission": "doc.edit"},
+        "no role has it": {"permission": "doc.burn"},
+    }.items():
+        plans.of_list(f"holders, {name}", manager, "/permissions/holders", **query)
+
+    reader = service.client(seed.user_id(company, 1), organization)
+    service.chessboard.put(group, company_id=organization, type="ProjectGroup")
+    reading = manager.grant(reader, SYSTEM_ROLE["developer-manager"], projectGroupId=group).ok()
+    plans.of_list("/role-assignments, for a group's reader", reader, "/role-assignments")
+    with plans.of("last-manager count", "LIMIT 1) manager"):
+        manager.revoke(reading).ok()
+
+
+def show_jobs(plans, service):
+    service.sql(
+        """UPDATE identity.role_assignments SET expires_at = now() - interval '1 second'
+        WHERE status = 'Active' AND expires_at < now() + interval '2 days'"""
+    )
+    with plans.of("expiry's claim of 500", "SKIP LOCKED"):
+        service.expire()
+
+    db, actor = service.environment.database(), Actor(ActorType.SYSTEM, new_id())
+    with plans.of("finding users due for a refresh", "last_event_at"):
+        fan_out.queue_due(db, actor)
+    edit_role(service, "staff")
+    # A job meets the queue both before autovacuum has seen it grow, and after.
+    for state in ("just filled", "analyzed"):
+        with plans.of(f"fan-out's claim of 500, queue {state}", "SKIP LOCKED"):
+            fan_out.next_batch(db, actor, limit=500, should_stop=lambda: False)
+        service.sql("ANALYZE identity.fan_out")
+    service.sql("TRUNCATE identity.fan_out, identity.outbox")
+
+
+def edit_role(service, code):
+    """Give one of the large company's roles a new permission. Return the seconds that it took."""
+    path = f"/roles/{seed.role_id(seed.LARGE, code)}"
+    started = time.perf_counter()
+    manager_of(service, seed.LARGE).patch(path, {"permissions": [f"doc.{new_id()}"]}).ok()
+    return time.perf_counter() - started
+
+
+def relay_and_measure(variables):
+    """In a process of its own. Returns its peak resident memory in MB, as Linux counts it."""
+    logging.disable(logging.INFO)
+    with tempfile.TemporaryFile("w") as sys.stdout:
+        outbox_relay.run(Environment(Settings.from_environment(variables)), None)
+    sys.stdout = sys.__stdout__
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
+
+
+def revoke_and_wait(service, company):
+    """The seconds from the request until its event leaves the outbox, so has been acknowledged."""
+    started = time.perf_counter()
+    assignment = {"assignmentId": seed.assignment_id(company, 1, 2)}
+    user_id = manager_of(service, company).revoke(assignment).ok()["userId"]
+    while service.sql("SELECT 1 FROM identity.outbox WHERE user_id = %s", user_id):
+        time.sleep(0.02)
+    return time.perf_counter() - started
+
+
+def measure_fan_out(service, broker):
+    service.use_kafka(broker, new_topic(broker))
+    companies = iter(range(10, 10_000))
+    for code in ("team-1", "staff"):
+        answered = edit_role(service, code)
+        [queued] = service.sql("SELECT count(*), max(work_id) AS last FROM identity.fan_out")
+        print(f"{queued['count']:,} holders: the edit answered in {answered:.2f} s", flush=True)
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            started, waits = time.perf_counter(), []
+            peak = process.submit(relay_and_measure, service.variables)
+            moving = "SELECT 1 FROM identity.outbox LIMIT 1"
+            while not peak.done() and not service.sql(moving):
+                time.sleep(0.02)
+            # Not during the last batches, after which this relay leaves.
+            far_from_end = "SELECT 1 FROM identity.fan_out WHERE work_id = %s - 5000"
+            while not peak.done() and service.sql(far_from_end, queued["last"]):
+                waits.append(revoke_and_wait(service, next(companies)))
+                time.sleep(0.3)
+            print(f"  the relay's peak memory: {peak.result():.0f} MB")
+            print(f"  all sent after {time.perf_counter() - started:.0f} s")
+        if waits:
+            print(
+                f"  {len(waits)} revokes meanwhile were on the topic after "
+                f"{statistics.median(waits):.2f} s (median), {max(waits):.2f} s at most"
+            )
+
+
+def report(service, broker, *, verbose):
+    plans = Plans(service, verbose=verbose)
+    print(f"\n{'':<58} {'buffers':>8}  indexes")
+    show_lists(plans, service)
+    for title, company in (("the large company", seed.LARGE), ("a small company", SMALL)):
+        print(f"\nChecks in {title}")
+        show_checks(plans, service, company)
+    print("\nJobs")
+    show_jobs(plans, service)
+    print("\nEditing a role")
+    measure_fan_out(service, broker)
+    return plans.faults
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--users", type=int, default=200_000, help="each has five assignments")
+    parser.add_argument("--verbose", action="store_true", help="print each plan's whole tree")
+    options = parser.parse_args()
+    logging.disable(logging.INFO)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Postgres(folder) as postgres,
+        Chessboard() as chessboard,
+        EmbeddedBroker() as broker,
+        patch("pin_identity.telemetry.emit"),
+    ):
+        service = Service(postgres.url, chessboard)
+        service.set_up()
+        print("Seeding", flush=True)
+        print(seed.seed(postgres.url, users=options.users))
+        faults = report(service, broker, verbose=options.verbose)
+        service.close()
+    print("", *faults or ["No plan reads a large table sequentially."], sep="\n")
+    return bool(faults)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,124 @@
+"""What these tests do again and again, and the outcomes that they expect."""
+
+import json
+from contextlib import contextmanager
+
+from pin_identity.consumer import AccessCache
+from pin_identity.domain.audit import Actor, ActorType
+from pin_identity.services import fan_out
+from tests.support.service import SYSTEM_ROLE, eventually, new_id
+
+MANAGE = "identity.role-assignments.manage"
+READ = "identity.role-assignments.read"
+ROLES = "identity.roles.manage"
+USERS = "identity.users.manage"
+MANAGER_ROLE = SYSTEM_ROLE["developer-manager"]
+NO_CHESSBOARD = {"PIN_CHESSBOARD_URL": ""}
+
+DENIED = {"allowed": False, "until": None, "via": []}
+INVALID = (400, "ValidationError")
+FORBIDDEN = (403, "FORBIDDEN")
+NOT_ACTIVE = (409, "IDENTITY_ASSIGNMENT_NOT_ACTIVE")
+NO_ASSIGNMENT = (404, "IDENTITY_ASSIGNMENT_NOT_FOUND")
+NO_ROLE = (404, "IDENTITY_ROLE_NOT_FOUND")
+NO_USER = (404, "IDENTITY_USER_NOT_FOUND")
+UNAVAILABLE = (503, "SERVICE_UNAVAILABLE")
+
+
+def ids(items, name="assignmentId"):
+    return [item[name] for item in items]
+
+
+def listed(caller, path, **query):
+    """Every item, from as many pages as it takes."""
+    items = []
+    while True:
+        page = caller.get(path, **query).ok()
+        items += page["items"]
+        if page["nextCursor"] is None:
+            return items
+        query["cursor"] = page["nextCursor"]
+
+
+def reread(caller, assignment):
+    return caller.get(f"/role-assignments/{assignment['assignmentId']}")
+
+
+def set_end(caller, assignment, end, **more):
+    path = f"/role-assignments/{assignment['assignmentId']}"
+    return caller.patch(path, {"expiresAt": end} | more)
+
+
+def set_status(caller, user, status):
+    return caller.patch(f"/companies/my/users/{user.id}", {"status": status})
+
+
+def set_permissions(caller, role, permissions):
+    return caller.patch(f"/roles/{role}", {"permissions": permissions})
+
+
+def invite(caller, **fields):
+    return caller.post("/companies/my/users/invitations", {"fullName": "New User"} | fields)
+
+
+def user_with(company, permissions, **grant):
+    """A new user whose only role, `.role`, is a new one, given by `.assignment`."""
+    user = company.add_user()
+    user.role = company.add_role(new_id(), permissions)
+    user.assignment = company.manager.grant(user, user.role, **grant).ok()
+    return user
+
+
+def add_staff(service):
+    user = service.client(new_id())
+    service.admin.put(f"/admin/users/{user.id}", {"companyId": None, "fullName": "Staff"}).ok()
+    return user
+
+
+def appoint(service, staff, **fields):
+    role, path = SYSTEM_ROLE["platform-admin"], "/admin/role-assignments"
+    return service.admin.grant(staff, role, path=path, scopeType="Platform", **fields)
+
+
+def consumer(events, **options):
+    cache = AccessCache(**options)
+    for event in events:
+        cache.apply(json.dumps(event))
+    return cache
+
+
+def fan_out_batch(service):
+    actor = Actor(ActorType.SYSTEM, new_id())
+    db = service.environment.database()
+    fan_out.queue_due(db, actor)
+    return fan_out.next_batch(db, actor, limit=500, should_stop=lambda: False)
+
+
+def finish_fan_out(service):
+    """The relay's other half, which needs no broker. The events stay in the outbox."""
+    while fan_out_batch(service):
+        pass
+
+
+@contextmanager
+def commits_paused(service, table):
+    """A transaction that wrote to this table stops when all is done but its commit."""
+    service.sql(
+        f"""CREATE FUNCTION identity.pause() RETURNS trigger LANGUAGE plpgsql SET lock_timeout = 0
+            AS 'BEGIN PERFORM pg_advisory_xact_lock_shared(1); RETURN NULL; END';
+        CREATE CONSTRAINT TRIGGER pause AFTER INSERT ON identity.{table}
+            INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION identity.pause()"""
+    )
+    with service.holding("SELECT pg_advisory_xact_lock(1)"):
+        yield
+
+
+def race(service, first, second, *, table="domain_events"):
+    """Run `second` as far as it can get while `first` is about to commit. Return both results."""
+    waiting = "SELECT 1 FROM pg_stat_activity WHERE wait_event_type = 'Lock'"
+    with commits_paused(service, table):
+        earlier = service.start(first)
+        service.wait_for_waiters(1)
+        later = service.start(second)
+        eventually(lambda: later.done() or len(service.sql(waiting)) > 1)
+    return earlier.result(), later.result()

@@ -1,0 +1,137 @@
+"""The real handlers in the session's stack, and the commands that find it."""
+
+import json
+import stat
+from datetime import UTC, datetime, timedelta
+from uuid import uuid4
+
+import jwt
+import psycopg
+import pytest
+from typer.testing import CliRunner
+
+from pin_identity.cli import app
+from pin_identity.domain.roles import DEVELOPER_MANAGER
+from pin_identity.local import sample
+from pin_identity.local.errors import StackError
+from pin_identity.local.stack import Stack
+from tests.support.stack import client, eventually, snapshots
+
+
+@pytest.fixture
+def run(stack):
+    environment = {"PIN_DATA_DIR": str(stack.data_dir.path)}
+    return lambda *words: CliRunner().invoke(app, words, env=environment, catch_exceptions=False)
+
+
+@pytest.mark.kafka
+def test_a_grant_reaches_the_topic_and_so_does_its_expiry(stack):
+    company, manager, user, project = (str(uuid4()) for _ in range(4))
+    with client(stack, stack.token(stack.info["platformAdminId"])) as admin:
+        body = {"name": "Company", "type": "Developer"}
+        admin.put(f"/api/v1/admin/companies/{company}", json=body).raise_for_status()
+        for id in (manager, user):
+            body = {"companyId": company, "fullName": "User"}
+            admin.put(f"/api/v1/admin/users/{id}", json=body).raise_for_status()
+        role_id = str(DEVELOPER_MANAGER.role_id)
+        body = {"userId": manager, "roleId": role_id, "scopeType": "Organization"}
+        admin.post("/api/v1/admin/role-assignments", json=body).raise_for_status()
+    stack.chessboard.put(project, company_id=company)
+    eventually(lambda: snapshots(stack.info, stack.settings.kafka_topic, manager))
+
+    trace_id = uuid4().hex
+    with client(stack, stack.token(manager, company)) as http:
+        body = {"code": "editor", "name": "Editor", "permissions": ["doc.edit"]}
+        role = http.post("/api/v1/roles", json=body).raise_for_status().json()
+        body = {"userId": user, "roleId": role["roleId"], "scopeType": "Project"}
+        body["projectId"] = project
+        # The first grant on a project also loads the chessboard client.
+        http.post("/api/v1/role-assignments?dryRun=true", json=body).raise_for_status()
+        body["expiresAt"] = (datetime.now(UTC) + timedelta(seconds=3)).isoformat()
+        headers = {"traceparent": f"00-{trace_id}-{'1' * 16}-01"}
+        reply = http.post("/api/v1/role-assignments", json=body, headers=headers)
+    assert reply.status_code == 201, reply.text
+
+    def both():
+        found = snapshots(stack.info, stack.settings.kafka_topic, user)
+        return found if found and found[-1]["changeReason"] == "AssignmentExpired" else None
+
+    *_, granted, expired = eventually(both)
+    assert granted["changeReason"] == "AssignmentGranted"
+    assert granted["version"] == reply.json()["accessVersion"] < expired["version"]
+    assert granted["activeAssignments"][0]["scopeIds"]["projectId"] == project
+    assert granted["rolePermissions"] == {"editor": ["doc.edit"]}
+    assert expired["activeAssignments"] == []
+    assert trace_id in stack.data_dir.log.read_text()
+
+
+def test_stack_json_says_where_everything_is_and_secrets_are_private(stack):
+    folder = stack.data_dir.path
+    assert json.loads((folder / "stack.json").read_text()) == stack.info
+    assert list(stack.info) == [
+        "apiUrl",
+        "databaseUrl",
+        "kafkaBootstrapServers",
+        "kafkaApiVersion",
+        "chessboardUrl",
+        "platformAdminId",
+    ]
+    for name in ("stack.json", "settings.json", "signing-key.pem"):
+        assert stat.S_IMODE((folder / name).stat().st_mode) == 0o600
+
+
+def test_the_functions_login_cannot_do_what_the_owners_can(stack):
+    with psycopg.connect(stack.info["databaseUrl"]) as owner:
+        owner.execute("CREATE TABLE identity.scratch ()")
+        owner.rollback()
+    with (
+        psycopg.connect(stack.settings.database_url) as application,
+        pytest.raises(psycopg.errors.InsufficientPrivilege),
+    ):
+        application.execute("CREATE TABLE identity.scratch ()")
+
+
+def test_a_second_stack_in_the_same_folder_is_refused_and_harms_nothing(stack):
+    with pytest.raises(StackError, match=stack.info["apiUrl"]), Stack(stack.data_dir.path):
+        pass
+    assert stack.data_dir.info() == stack.info
+
+
+def test_a_taken_port_is_refused_before_the_database_is_made(stack, tmp_path):
+    port = int(stack.info["apiUrl"].rpartition(":")[2])
+    with pytest.raises(StackError, match="--port"), Stack(tmp_path, port):
+        pass
+    assert not (tmp_path / "postgres").exists()
+
+
+def test_a_token_names_the_users_own_company_unless_told_another(stack, run):
+    def claims(result):
+        return jwt.decode(result.stdout.strip(), options={"verify_signature": False})
+
+    own = run("token", "--user", sample.MANAGER)
+    with client(stack, own.stdout.strip()) as http:
+        assert http.get("/api/v1/me/permissions").json()["companyId"] == sample.COMPANY
+    other = str(uuid4())
+    assert claims(run("token", "--user", sample.MANAGER, "--company", other))["tenant_id"] == other
+    assert "tenant_id" not in claims(run("token", "--user", stack.info["platformAdminId"]))
+    unknown = run("token", "--user", other)
+    assert claims(unknown)["sub"] == other
+    assert "no user" in unknown.stderr
+
+
+def test_a_service_token_opens_the_internal_routes(stack, run):
+    with client(stack, json.loads(run("token", "--service", "--json").stdout)["token"]) as http:
+        assert http.get(f"/internal/v1/users/{sample.SELLER}/access").status_code == 200
+
+
+def test_operators_commands_run_with_the_running_stacks_settings(run, monkeypatch):
+    monkeypatch.setenv("PIN_DATABASE_URL", "unreadable")
+    migrated = run("migrate", "--json")
+    assert json.loads(migrated.stdout)["applied"] == []
+    assert "not the one in PIN_DATABASE_URL" in migrated.stderr
+    expired = run("expire", "--dry-run", "--batch-size", "10")
+    assert expired.exit_code == 0
+    assert "expiredAssignments" in expired.stdout
+    refused = run("bootstrap", "--user", str(uuid4()))
+    assert (refused.exit_code, refused.stdout) == (1, "")
+    assert "administrator" in refused.stderr

@@ -1,0 +1,111 @@
+import json
+import threading
+import time
+from contextlib import closing, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from uuid import uuid4
+
+import pytest
+
+from pin_identity import telemetry
+from pin_identity.adapters import chessboard
+from pin_identity.domain.scopes import Lookup, Placement, ScopeType
+
+PROJECT, COMPANY, GROUP = uuid4(), uuid4(), uuid4()
+FOUND = (200, {"id": str(PROJECT), "companyId": str(COMPANY)})
+
+
+class Scripted(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.requests.append((self.path, self.headers))
+        step = self.server.script.pop(0)
+        if step == "drip":
+            with suppress(OSError):
+                self.wfile.write(b"HTTP/1.1 200 OK\r\nX-Slow: ")
+                for _ in range(600):
+                    self.wfile.write(b"x")
+                    time.sleep(0.05)
+                self.server.dripped_to_the_end = True
+        elif step != "hang up":
+            self.send_response(step[0])
+            self.send_header("Location", self.path)
+            self.end_headers()
+            self.wfile.write(json.dumps(step[1]).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(scope="module")
+def server():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Scripted) as running:
+        threading.Thread(target=running.serve_forever, args=[0.01]).start()
+        running.dripped_to_the_end = False
+        yield running
+        running.shutdown()
+
+
+@pytest.fixture
+def ask(server):
+    def look_up(*script, type_=ScopeType.PROJECT, times=1, **options):
+        server.script, server.requests = list(script), []
+        url = f"http://127.0.0.1:{server.server_port}"
+        with closing(chessboard.Chessboard(url, **options)) as client:
+            answers = [client.look_up(type_, PROJECT) for _ in range(times)]
+        assert server.script == [], "it made fewer calls than expected"
+        assert len(server.requests) == len(script)
+        return answers[-1]
+
+    return look_up
+
+
+def test_names_match_in_any_case(ask):
+    body = {"Id": str(PROJECT), "company_id": str(COMPANY), "ProjectGroupId": str(GROUP)}
+    assert ask((200, body | {"Type": "project"})) == Lookup(Placement(COMPANY, GROUP))
+
+
+@pytest.mark.parametrize("step", [(404, {}), (410, {}), (200, FOUND[1] | {"type": "ProjectGroup"})])
+def test_a_missing_project_or_one_of_another_type_is_not_found(ask, step):
+    assert ask(step) == Lookup()
+
+
+@pytest.mark.parametrize("step", [(500, {}), (429, {}), "hang up"])
+def test_a_passing_failure_is_retried_once(ask, step):
+    assert ask(step, FOUND) == Lookup(Placement(COMPANY))
+    assert ask(step, step).failure
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        (302, {}),
+        (401, {}),
+        (200, {"id": str(PROJECT)}),
+        (200, []),
+        (200, FOUND[1] | {"id": str(GROUP)}),
+        (200, FOUND[1] | {"companyId": 7}),
+    ],
+)
+def test_any_other_answer_means_unavailable_and_is_not_retried(ask, step):
+    assert ask(step).failure
+
+
+def test_an_attempt_has_a_deadline_even_if_bytes_keep_coming(ask, server, monkeypatch):
+    monkeypatch.setattr(chessboard, "_ATTEMPT_SECONDS", 0.5)
+    assert "in time" in ask("drip", "drip").failure
+    assert not server.dripped_to_the_end
+
+
+def test_the_call_carries_the_trace_and_a_token_that_is_renewed_once_refused(ask, server):
+    with telemetry.span("request"):
+        ask((401, {}), FOUND, times=2, token=lambda fresh: "new" if fresh else "old")
+        trace = telemetry.trace_id()
+    headers = [headers for _, headers in server.requests]
+    assert [each["authorization"] for each in headers] == ["Bearer old", "Bearer new"]
+    assert {each["traceparent"].split("-")[1] for each in headers} == {trace}
+
+
+def test_groups_can_have_a_path_of_their_own(ask, server):
+    for options, path in [({}, "/internal/v1/projects"), ({"group_path": "/g/{id}"}, "/g")]:
+        ask(FOUND, type_=ScopeType.PROJECT_GROUP, **options)
+        assert server.requests[0][0] == f"{path}/{PROJECT}"

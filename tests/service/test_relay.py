@@ -1,0 +1,199 @@
+import json
+from contextlib import closing
+from types import SimpleNamespace
+from uuid import uuid4
+
+import pytest
+from kafka import errors
+
+from pin_identity.adapters.kafka.publisher import Publisher
+from pin_identity.domain.errors import Code, Refusal
+from pin_identity.domain.snapshot import TOPIC, UserAccessChangedKafkaEvent
+from pin_identity.services import relay
+from pin_identity.store import locks, outbox
+from pin_identity.store.database import scalar
+from tests.service.faults import stalling
+from tests.support.broker_faults import PRODUCE
+from tests.support.kafka import new_topic, read_topic
+from tests.support.service import eventually
+
+pytestmark = pytest.mark.kafka
+
+TRACE = "4bf92f3577b34da6a3ce929d0e0e4736"
+RETRY_NOW = "UPDATE identity.outbox SET retry_at = now() WHERE retry_at IS NOT NULL"
+
+
+def test_a_record_has_the_key_headers_and_value_of_the_event(service, company, broker, topic):
+    service.use_kafka(broker, topic)
+    company.manager.headers["traceparent"] = f"00-{TRACE}-00f067aa0ba902b7-01"
+    company.manager.grant(company.employee, company.editor, expiresAt="2100-01-01T00:00:00Z").ok()
+
+    service.relay()
+
+    (record,) = [r for r in read_topic(broker, topic) if r.key == company.employee.id.encode()]
+    event, headers = json.loads(record.value), dict(record.headers)
+    assert UserAccessChangedKafkaEvent.model_validate(event).model_dump(mode="json") == event
+    assert (event["aggregateId"], event["correlationId"]) == (company.employee.id, TRACE)
+    assert headers.pop("traceparent").startswith(f"00-{TRACE}-".encode())
+    assert headers == {
+        "content-type": b"application/json",
+        "event-id": event["eventId"].encode(),
+        "event-type": b"UserAccessChangedKafkaEvent",
+    }
+    assert service.outbox() == []
+
+
+def test_a_row_that_commits_after_a_later_one_is_still_sent(service, company, published):
+    slow, quick = company.employee, company.add_user()
+    # The row has drawn its id when the trigger holds it.
+    with stalling(service, "INSERT ON identity.outbox", f"NEW.user_id = '{slow.id}'"):
+        waiting = service.start(company.manager.grant, slow, company.editor)
+        service.wait_for_waiters(1)
+        company.manager.grant(quick, company.editor).ok()
+        assert (len(published(slow)), len(published(quick))) == (0, 1)
+    waiting.result().ok()
+    assert (len(published(slow)), len(published(quick))) == (1, 1)
+
+
+def test_a_row_stays_until_the_broker_acknowledges_it(service, company, faulty_broker):
+    service.use_kafka(faulty_broker, TOPIC)
+    unsent = service.outbox()
+    with faulty_broker.failing(PRODUCE, errors.TopicAuthorizationFailedError):
+        result = service.relay()
+    assert (result["sent"], result["errors"]) == (0, 1)
+    assert service.outbox() == unsent
+    assert service.relay()["sent"] == len(unsent) == len(read_topic(faulty_broker, TOPIC))
+
+
+def test_a_refused_record_is_held_back_while_a_revoke_goes_out(
+    service, company, faulty_broker, logged
+):
+    service.use_kafka(faulty_broker, TOPIC)
+    other = company.manager.grant(company.add_user(), company.editor).ok()
+    service.relay()
+    company.manager.grant(company.employee, company.editor).ok()
+    with faulty_broker.failing(PRODUCE, errors.MessageSizeTooLargeError):
+        assert service.relay()["refused"] == 1
+    service.sql("UPDATE identity.outbox SET retry_at = 'infinity', created_at = '2020-01-01'")
+    company.manager.revoke(other).ok()
+
+    assert service.relay()["sent"] == 1
+
+    assert [event["userId"] for event in service.outbox()] == [company.employee.id]
+    assert logged.values(logged.metrics(), "identity_outbox_held_back")[-1] == 1
+    faults = {fault["name"]: fault["ids"] for fault in service.operate("status")["faults"]}
+    assert faults["held-back"] == [company.employee.id]
+    assert "outbox" not in faults, "that alarm must stay free to tell of a stopped relay"
+    service.sql(RETRY_NOW)
+    assert (service.relay()["sent"], service.outbox()) == (1, [])
+
+
+def test_a_record_too_large_to_send_does_not_stop_the_revoke_behind_it(service, company, published):
+    holder = company.add_user()
+    granted = company.manager.grant(holder, company.editor).ok()
+    company.manager.grant(company.employee, company.editor).ok()
+    service.sql(
+        "UPDATE identity.outbox SET payload = payload || repeat(' ', 2000000) WHERE user_id = %s",
+        company.employee.id,
+    )
+    company.manager.revoke(granted).ok()
+
+    assert published(holder)[-1]["changeReason"] == "AssignmentRevoked"
+    assert published(company.employee) == []
+
+    company.manager.grant(company.employee, company.editor, projectId=company.p1).ok()
+    assert [event["version"] for event in published(company.employee)] == [2]
+    assert service.outbox() == [], "a newer snapshot makes the held-back one obsolete"
+
+
+@pytest.mark.apache_kafka
+def test_a_record_that_the_topic_refuses_goes_out_once_it_can(service, company, broker):
+    small = new_topic(broker, 1, configs={"max.message.bytes": "3000"})
+    service.use_kafka(broker, small)
+    granted = company.manager.grant(company.add_user(), company.editor).ok()
+    large = company.add_role("large", [f"permission.number.{n}" for n in range(250)])
+    company.manager.grant(company.employee, large).ok()
+    company.manager.revoke(granted).ok()
+
+    service.relay()
+
+    assert json.loads(read_topic(broker, small)[-1].value)["changeReason"] == "AssignmentRevoked"
+    assert [event["userId"] for event in service.outbox()] == [company.employee.id]
+    service.use_kafka(broker, new_topic(broker))
+    service.sql(RETRY_NOW)
+    assert (service.relay()["sent"], service.outbox()) == (1, [])
+
+
+def test_only_one_relay_sends_at_a_time(service, company, published):
+    with service.holding("SELECT pg_advisory_xact_lock(%s)", locks.key("relay")):
+        assert published(company.manager) == []
+    assert len(published(company.manager)) == 1
+
+
+def test_a_chore_that_keeps_timing_out_does_not_stop_the_sending(
+    service, company, broker, topic, monkeypatch
+):
+    clock, chores = [1.0], []
+
+    def time_out(*_):
+        assert len(chores) < 3, "the relay does nothing else"
+        chores.append(clock[0])
+        clock[0] += 20
+        raise Refusal(Code.UNAVAILABLE, "The statement timed out.")
+
+    monkeypatch.setattr(relay, "time", SimpleNamespace(monotonic=lambda: clock[0], sleep=abs))
+    monkeypatch.setattr(relay.fan_out, "queue_due", time_out)
+    service.use_kafka(broker, topic)
+    with closing(Publisher(service.environment.kafka_options, topic)) as publisher:
+        result = relay.relay(
+            service.environment.database(),
+            publisher,
+            run_id=uuid4(),
+            should_stop=lambda: not service.outbox(),
+            poll_seconds=0.05,
+        )
+
+    assert (result.sent, result.errors) == (2, 1)
+
+
+def test_a_backlog_is_not_read_whole_when_the_statistics_show_an_idle_outbox(service):
+    fill = """INSERT INTO identity.outbox (event_id, user_id, version, payload)
+        SELECT gen_random_uuid(), gen_random_uuid(), 1, repeat('x', 1300)
+        FROM generate_series(1, %s)"""
+    service.sql(fill, 2000)
+    service.sql("DELETE FROM identity.outbox WHERE outbox_id < 2000")
+    service.sql("VACUUM ANALYZE identity.outbox")
+    service.sql(fill, 5000)
+    db = service.environment.database()
+    rows_read = """SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables
+        WHERE relname = 'outbox'"""
+    with db.transaction():
+        before = db.query(rows_read, scalar)
+        outbox.count_sendable(db, up_to=100)
+        outbox.read(db, 100)
+        assert 200 <= db.query(rows_read, scalar).get() - before.get() < 300
+
+
+def test_a_batch_is_bounded_in_bytes_and_never_empty(service, company, monkeypatch):
+    db = service.environment.database()
+    assert len(outbox.read(db, 10).get()) == 2
+    monkeypatch.setattr(outbox, "BATCH_BYTES", 1)
+    assert len(outbox.read(db, 10).get()) == 1
+
+
+def test_a_relay_stays_through_a_lost_connection_until_a_newer_one_comes(
+    service, company, broker, topic
+):
+    service.use_kafka(broker, topic)
+    service.configure(PIN_RELAY_MAX_DURATION="100")
+    staying = service.start(service.relay)
+    eventually(lambda: not service.outbox())
+    service.cut_connections()
+    company.manager.grant(company.employee, company.editor).ok()
+    eventually(lambda: not service.outbox())
+    assert not staying.done()
+
+    service.variables["PIN_RELAY_MAX_DURATION"] = "0"
+    service.start(service.relay).result()
+
+    assert staying.result(timeout=30)["sent"] == 3

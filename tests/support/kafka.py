@@ -1,0 +1,65 @@
+"""A broker for the whole test session: the embedded one, or Apache Kafka on request."""
+
+import os
+import uuid
+from contextlib import closing
+
+import pytest
+
+from pin_identity.adapters.kafka.options import client_options
+from pin_identity.adapters.kafka.publisher import Delivery, Outcome, Publisher
+from pin_identity.adapters.kafka.reader import Reader
+from pin_identity.domain.snapshot import TOPIC
+
+PARTITIONS = 3
+
+
+def options_for(broker):
+    return client_options(
+        bootstrap_servers=broker.bootstrap_servers, auth="none", api_version=broker.api_version
+    )
+
+
+def new_topic(broker, partitions=PARTITIONS, **more):
+    name = f"test-{uuid.uuid4()}"
+    broker.create_topic(name, partitions, **more)
+    return name
+
+
+def read_topic(broker, topic):
+    """All records now in the topic, each with partition, offset, key, value and headers."""
+    with Reader(options_for(broker), topic) as reader:
+        return [message for batch in reader.read_to_end() for message in batch]
+
+
+@pytest.fixture(scope="session")
+def broker():
+    if os.environ.get("PIN_TEST_KAFKA") == "apache":
+        from tools.apache_kafka import ApacheKafka as Broker
+    else:
+        from pin_identity.local.broker import EmbeddedBroker as Broker
+
+    with Broker() as running:
+        running.options = options_for(running)
+        yield running
+
+
+@pytest.fixture
+def topic(broker):
+    return new_topic(broker)
+
+
+@pytest.fixture
+def faulty_broker():
+    """An embedded broker of this test's own, with the service's topic in it."""
+    from tests.support.broker_faults import FaultyBroker
+
+    with FaultyBroker() as running:
+        running.create_topic(TOPIC, PARTITIONS)
+        yield running
+
+
+def publish(broker, topic, *records):
+    with closing(Publisher(lambda fresh: options_for(broker), topic)) as publisher:
+        outcomes = publisher.send(records, timeout=30)
+    assert set(outcomes) == {Outcome(Delivery.ACKNOWLEDGED)}

@@ -1,0 +1,62 @@
+"""One local stack for the whole test session, with the sample company in it."""
+
+import json
+import os
+import time
+import uuid
+from contextlib import contextmanager
+from types import SimpleNamespace
+
+import httpx
+import pytest
+
+from pin_identity.local.stack import Stack
+from tests.support.kafka import read_topic
+
+
+def eventually(read, timeout=30, pause=0.2):
+    """The first true value that `read` returns."""
+    deadline = time.monotonic() + timeout
+    while not (value := read()):
+        assert time.monotonic() < deadline, "the awaited state never came"
+        time.sleep(pause)
+    return value
+
+
+def snapshots(info, topic, user_id):
+    """A user's events now on the topic of the stack that `info` (stack.json) describes."""
+    broker = SimpleNamespace(
+        bootstrap_servers=info["kafkaBootstrapServers"], api_version=info["kafkaApiVersion"]
+    )
+    records = read_topic(broker, topic)
+    return [json.loads(record.value) for record in records if record.key == str(user_id).encode()]
+
+
+@contextmanager
+def client(stack, token):
+    """An HTTP client for the stack's gateway. Each write gets a new idempotency key."""
+
+    def add_key(request):
+        if request.method != "GET":
+            request.headers.setdefault("Idempotency-Key", str(uuid.uuid4()))
+
+    with httpx.Client(
+        base_url=stack.info["apiUrl"],
+        headers={"Authorization": f"Bearer {token}"},
+        event_hooks={"request": [add_key]},
+        timeout=35,
+        trust_env=False,
+    ) as http:
+        yield http
+
+
+@pytest.fixture(scope="session")
+def stack(request, tmp_path_factory):
+    """Shared, so a test makes its own users. Its topic is `stack.settings.kafka_topic`."""
+    environment = {"PIN_POLLING_INTERVAL": "1"}
+    if os.environ.get("PIN_TEST_KAFKA") == "apache":
+        broker = request.getfixturevalue("broker")
+        environment["PIN_KAFKA_BOOTSTRAP_SERVERS"] = broker.bootstrap_servers
+        environment["PIN_KAFKA_TOPIC"] = f"stack-{uuid.uuid4()}"
+    with Stack(tmp_path_factory.mktemp("stack"), environment=environment) as running:
+        yield running
