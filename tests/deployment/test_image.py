@@ -1,0 +1,98 @@
+"""The Dockerfile's result, run as Lambda runs it: read-only, as nobody, under AWS's own client."""
+
+import json
+import re
+from contextlib import ExitStack
+
+import pytest
+
+from pin_identity.local.chessboard import Chessboard
+from tests.deployment import database as databases
+from tests.deployment.cloudformation import ROOT, Template
+from tests.support.kafka import read_topic
+
+pytestmark = [pytest.mark.deployment, pytest.mark.timeout(600)]
+
+
+def sample(name):
+    return json.loads((ROOT / name).read_text())
+
+
+def test_the_image_is_read_only_and_has_nothing_of_the_local_stack(image):
+    found = image.run(
+        "-c",
+        "import os; from importlib.util import find_spec;"
+        "names = 'pin_identity.store pin_identity.local pin_identity.cli confluent_kafka rattler"
+        " typer rich pytest';"
+        "print(os.getuid() == 0, os.access('.', os.W_OK), *filter(find_spec, names.split()))",
+    )
+    assert found.stdout.split() == ["False", "False", "pin_identity.store"], found.stderr
+
+
+def test_a_cold_start_compiles_nothing(image):
+    handlers = ", ".join(
+        f"functions.{app.parent.name}.app" for app in ROOT.glob("functions/*/app.py")
+    )
+    said = image.run("-v", "-c", f"import {handlers}, boto3, kafka").stderr
+    loaded = re.findall(rf"^# code object from '?{image.task}/.*\.(pyc?)'?$", said, re.MULTILINE)
+
+    assert set(loaded) == {"pyc"}
+
+
+def test_the_image_trusts_the_roots_of_rds_proxy_as_well_as_those_of_rds(image, rds_certificate):
+    bundle = (image.task / "ca-bundle.pem").read_text()
+    assert "Amazon Root CA 1" in bundle
+    assert rds_certificate.read_text() in bundle
+
+
+def test_every_handler_answers_its_sample_event(
+    image, database, rds_certificate, aws_url, broker, topic
+):
+    """In the deployment page's order, and with the template's settings."""
+    page = (ROOT / "docs/deployment.md").read_text()
+    steps = re.findall(r"^sam local invoke (\w+) +--event (\S+)", page, re.MULTILINE)
+    with ExitStack() as running:
+        running.enter_context(databases.pooled(database, rds_certificate))
+        template = Template(
+            **database.parameters(),
+            KafkaAuth="none",
+            KafkaBootstrapServers=broker.bootstrap_servers,
+            KafkaTopic=topic,
+            KafkaManageTopic="false",
+            ProjectTopic="projects",
+            ChessboardUrl=running.enter_context(Chessboard()).url,
+        )
+        functions = {}
+        for function in template.functions().values():
+            function["Variables"]["PIN_KAFKA_API_VERSION"] = broker.api_version or ""
+            function["Variables"]["PIN_RELAY_MAX_DURATION"] = "0"
+            functions[function["Id"]] = running.enter_context(image.function(function, aws_url))
+
+        results = {(name, event): functions[name](sample(event)) for name, event in steps}
+
+    assert {name for name, _ in results} == functions.keys()
+    assert {ROOT / event for _, event in results} == set(ROOT.glob("events/*"))
+    for step, result in results.items():
+        assert "error" not in result, (step, result)
+        assert result.get("statusCode", 200) in (200, 201), (step, result)
+    [check] = json.loads(results["CheckAccessFunction", "events/check.json"]["body"])["results"]
+    snapshot = json.loads(read_topic(broker, topic)[-1].value)
+    assert check["allowed"]
+    assert check["via"] == [held["assignmentId"] for held in snapshot["activeAssignments"]]
+
+
+@pytest.mark.parametrize("fault", ["another authority", "another name"])
+def test_a_database_with_the_wrong_certificate_is_refused(
+    image, database, aws_url, misnamed_certificate, tmp_path, fault
+):
+    wrong = {
+        "another authority": databases.certificate(tmp_path, "stranger"),
+        "another name": misnamed_certificate,
+    }[fault]
+    with databases.pooled(database, wrong):
+        operate = Template(**database.parameters(), KafkaManageTopic="false").functions()["operate"]
+        with image.function(operate, aws_url) as call:
+            result = call({"command": "migrate"})
+
+    assert result["error"]["code"] == "SERVICE_UNAVAILABLE"
+    assert database.execute("SELECT to_regnamespace('identity')") == [(None,)]

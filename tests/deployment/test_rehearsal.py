@@ -1,0 +1,133 @@
+"""template.yaml deployed to ministack, which hands `operate` and expiry to the replayed image."""
+
+import copy
+import json
+import uuid
+from contextlib import ExitStack
+
+import pytest
+from localstack_client.session import Session
+from typer.testing import CliRunner
+
+from pin_identity import cli
+from tests.deployment import database as databases
+from tests.deployment import servers
+from tests.deployment.cloudformation import STACK, Template, load
+from tests.support.stack import eventually
+
+pytestmark = [pytest.mark.deployment, pytest.mark.timeout(600)]
+
+
+class Cloud:
+    def __init__(self, running, image, database, broker, url):
+        self.database = database
+        self.client = Session().client
+        self.stacks = self.client("cloudformation")
+        self.template = Template(
+            **database.parameters(),
+            KafkaAuth="none",
+            KafkaBootstrapServers=broker.bootstrap_servers,
+            KafkaManageTopic="false",
+        )
+        self.functions = {
+            function["Id"]: running.enter_context(image.function(function, url))
+            for name, function in self.template.functions().items()
+            if name in ("operate", "expire_roles")
+        }
+
+    def deploy(self, action, release):
+        """As `sam deploy` does, once it has pushed an image with that tag."""
+        packaged = copy.deepcopy(load())
+        for name, resource in packaged["Resources"].items():
+            if resource["Type"] == "AWS::Serverless::Function":
+                resource["Properties"]["ImageUri"] = f"pin-identity:{release}"
+            if name in self.functions:
+                environment = resource["Properties"].setdefault("Environment", {"Variables": {}})
+                environment["Variables"]["MINISTACK_LAMBDA_PROXY_URL"] = self.functions[name].url
+        # The emulator has no metric math, so these alarms watch their metrics directly.
+        for name in "ExpirySilentAlarm", "OutboxLateAlarm":
+            alarm = packaged["Resources"][name]["Properties"]
+            alarm |= {**alarm.pop("Metrics")[1]["MetricStat"]["Metric"], "Period": 60}
+        action(
+            StackName=STACK,
+            TemplateBody=json.dumps(packaged, separators=(",", ":")),
+            Capabilities=["CAPABILITY_IAM", "CAPABILITY_AUTO_EXPAND"],
+            Parameters=[
+                {"ParameterKey": name, "ParameterValue": value}
+                for name, value in self.template.parameters.items()
+            ],
+        )
+        return self.settled(STACK)
+
+    def settled(self, stack):
+        def status():
+            [found] = self.stacks.describe_stacks(StackName=stack)["Stacks"]
+            return not found["StackStatus"].endswith("IN_PROGRESS") and found
+
+        return eventually(status, timeout=90)
+
+    def history(self, stack):
+        """Each step so far, oldest first."""
+        pages = self.stacks.get_paginator("describe_stack_events").paginate(StackName=stack)
+        return [event for page in pages for event in page["StackEvents"]][::-1]
+
+    def failures(self, stack):
+        return {
+            event["LogicalResourceId"]: event["ResourceStatusReason"]
+            for event in self.history(stack["StackId"])
+            if event["ResourceStatus"].endswith("_FAILED")
+        }
+
+    def migrations(self):
+        return self.functions["OperateFunction"].log().count("START RequestId")
+
+
+@pytest.fixture
+def cloud(image, postgres, rds_certificate, broker, monkeypatch):
+    with ExitStack() as running:
+        url = running.enter_context(servers.ministack())
+        monkeypatch.setenv("AWS_ENDPOINT_URL", url)
+        database = databases.create(postgres.url, Session().client("secretsmanager"))
+        running.enter_context(databases.pooled(database, rds_certificate))
+        yield Cloud(running, image, database, broker, url)
+
+
+def command(*arguments):
+    result = CliRunner().invoke(cli.app, [*arguments, "--stack", STACK, "--json"])
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout)
+
+
+def test_the_stack_is_created_operated_upgraded_and_deleted(cloud):
+    stack = cloud.deploy(cloud.stacks.create_stack, release=1)
+    assert stack["StackStatus"] == "CREATE_COMPLETE", cloud.failures(stack)
+    steps = [(e["LogicalResourceId"], e["ResourceStatus"]) for e in cloud.history(STACK)]
+    migrated = steps.index(("Migration", "CREATE_COMPLETE"))
+    for name, function in cloud.template.functions().items():
+        assert (steps.index((function["Id"], "CREATE_IN_PROGRESS")) < migrated) == (
+            name == "operate"
+        )
+
+    admin = str(uuid.uuid4())
+    assert command("bootstrap", "--user", admin)["userId"] == admin
+    assert command("migrate")["applied"] == []
+    assert command("expire")["failedBatches"] == 0
+
+    before = cloud.migrations()
+    assert cloud.deploy(cloud.stacks.update_stack, release=2)["StackStatus"] == "UPDATE_COMPLETE"
+    assert cloud.migrations() == before + 1
+
+    cloud.stacks.delete_stack(StackName=STACK)
+    assert cloud.settled(stack["StackId"])["StackStatus"] == "DELETE_COMPLETE"
+    assert cloud.database.execute("SELECT count(*) FROM identity.role_assignments") == [(1,)]
+
+
+def test_a_migration_that_fails_says_why_and_rolls_the_stack_back(cloud):
+    cloud.database.execute(f"ALTER ROLE {cloud.database.owner} PASSWORD 'another'")
+
+    stack = cloud.deploy(cloud.stacks.create_stack, release=1)
+
+    history = cloud.history(stack["StackId"])
+    assert stack["StackStatus"] == "ROLLBACK_COMPLETE"
+    assert "The database could not be migrated" in cloud.failures(stack)["Migration"]
+    assert "GrantRoleFunction" not in {event["LogicalResourceId"] for event in history}

@@ -1,0 +1,283 @@
+"""template.yaml and the code name the same things. There is no compiler between them but this."""
+
+import importlib
+import json
+import re
+import tomllib
+from datetime import timedelta
+
+import pytest
+
+from pin_identity import telemetry
+from pin_identity.local import openapi
+from pin_identity.local.workers import LIMITS
+from pin_identity.runtime.settings import (
+    LONGEST_EXPIRY_RUN,
+    LONGEST_RELAY_RUN,
+    Settings,
+    variable,
+)
+from tests.deployment.cloudformation import REQUIRED, ROOT, STACK, Template, load
+
+SETTINGS = set(map(variable, Settings.model_fields))
+SECRET = "arn:aws:secretsmanager:us-east-1:000000000000:secret:"
+OPTIONS = {
+    "ProjectTopic": "pin.chessboard.project-upserted.v1",
+    "ChessboardUrl": "https://chessboard.example.com",
+    "ChessboardSecretArn": f"{SECRET}chessboard",
+    "CorsOrigins": "https://app.example.com",
+}
+SCRAM = {"KafkaAuth": "scram", "KafkaSecretArn": f"{SECRET}kafka"}
+TEMPLATE = Template(**OPTIONS)
+FUNCTIONS = TEMPLATE.functions()
+ALARMS = TEMPLATE.resources("AWS::CloudWatch::Alarm")
+[API] = TEMPLATE.resources("AWS::Serverless::HttpApi").values()
+[DASHBOARD] = TEMPLATE.resources("AWS::CloudWatch::Dashboard").values()
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text()
+
+
+def events(function, type_):
+    return [e["Properties"] for e in function.get("Events", {}).values() if e["Type"] == type_]
+
+
+def test_each_function_s_folder_is_deployed_and_its_handler_exists():
+    assert FUNCTIONS.keys() == {app.parent.name for app in ROOT.glob("functions/*/app.py")}
+    for function in FUNCTIONS.values():
+        module, _, name = function["Handler"].rpartition(".")
+        assert callable(getattr(importlib.import_module(module), name))
+
+
+def test_each_route_reaches_its_function_through_the_authorizer_for_its_kind_of_token():
+    deployed = []
+    for name, function in FUNCTIONS.items():
+        for route in events(function, "HttpApi"):
+            # Without ApiId, SAM would put the route on a second API that has no authorizer.
+            assert route["ApiId"] == "Api"
+            auth = {"Authorizer": API["Auth"]["DefaultAuthorizer"], **route.get("Auth", {})}
+            audience = API["Auth"]["Authorizers"][auth["Authorizer"]]["JwtConfiguration"][
+                "audience"
+            ]
+            demands = (audience, auth.get("AuthorizationScopes"))
+            deployed.append((route["Method"], route["Path"], name, demands))
+
+    settings = Settings.from_environment(FUNCTIONS["check_access"]["Variables"])
+    demands = {
+        "userToken": ([settings.jwt_audience], None),
+        "serviceToken": ([settings.jwt_service_audience], [settings.jwt_service_scope]),
+    }
+    coded = [
+        (method.upper(), path, operation["x-function"], demands[scheme])
+        for path, operations in openapi.document()["paths"].items()
+        for method, operation in operations.items()
+        for scheme in operation["security"][0]
+    ]
+    assert sorted(deployed) == sorted(coded)
+
+
+def test_cors_lets_a_page_use_each_method_and_header_of_the_api():
+    cors = API["CorsConfiguration"]
+    operations = [pair for path in openapi.document()["paths"].values() for pair in path.items()]
+    sent = {
+        parameter["name"].lower()
+        for _, operation in operations
+        for parameter in operation.get("parameters", [])
+        if parameter["in"] == "header"
+    }
+    read = {
+        header.lower()
+        for _, operation in operations
+        for response in operation["responses"].values()
+        for header in response.get("headers", {})
+    }
+
+    assert cors["AllowOrigins"] == [OPTIONS["CorsOrigins"]]
+    assert {method.upper() for method, _ in operations} == set(cors["AllowMethods"])
+    assert {"idempotency-key"} <= sent <= set(map(str.lower, cors["AllowHeaders"]))
+    assert read | {"retry-after"} == set(map(str.lower, cors["ExposeHeaders"]))
+    assert "CorsConfiguration" not in Template().resources("AWS::Serverless::HttpApi")["Api"]
+
+
+def test_the_template_declares_every_setting_and_no_other():
+    declared = {name for function in FUNCTIONS.values() for name in function["Variables"]}
+    assert {name for name in declared if name.startswith("PIN_")} == SETTINGS
+
+
+@pytest.mark.parametrize("sign_in", [{}, SCRAM, {"KafkaAuth": "tls"}, {"KafkaAuth": "none"}])
+def test_each_function_accepts_the_settings_that_the_template_gives_it(sign_in):
+    for function in Template(**OPTIONS, **sign_in).functions().values():
+        settings = Settings.from_environment(function["Variables"])
+        assert settings.kafka_auth == sign_in.get("KafkaAuth", "iam")
+        assert settings.jwt_jwks is None
+
+
+def test_a_parameter_s_default_is_the_setting_s():
+    deployed = Settings.from_environment(Template().functions()["grant_role"]["Variables"])
+    changed = deployed.model_dump(exclude_defaults=True)
+    assert changed.keys() == {
+        *("database_url", "database_secret_arn", "jwt_issuer"),
+        *("kafka_bootstrap_servers", "kafka_auth", "kafka_ca_file"),
+    }
+
+
+@pytest.mark.parametrize("minutes", load()["Parameters"]["PollingMinutes"]["AllowedValues"])
+def test_one_parameter_sets_the_schedule_the_interval_and_their_alarms(minutes):
+    template = Template(PollingMinutes=minutes)
+    expiry, alarms = (
+        template.functions()["expire_roles"],
+        template.resources("AWS::CloudWatch::Alarm"),
+    )
+    interval = Settings.from_environment(expiry["Variables"]).polling_interval
+    [schedule] = events(expiry, "ScheduleV2")
+
+    assert interval == timedelta(minutes=int(minutes))
+    assert schedule["ScheduleExpression"] == f"rate({minutes} minutes)"
+    assert alarms["ExpiryOverdueAlarm"]["Threshold"] == 2 * interval.total_seconds()
+    assert alarms["ExpirySilentAlarm"]["EvaluationPeriods"] == int(minutes) + 3
+
+
+def test_each_job_stops_by_itself_before_its_timeout():
+    assert LONGEST_EXPIRY_RUN.total_seconds() < FUNCTIONS["expire_roles"]["Timeout"] == 300
+    assert LONGEST_RELAY_RUN.total_seconds() < FUNCTIONS["outbox_relay"]["Timeout"]
+
+
+def test_the_local_stack_has_the_same_timeouts():
+    deployed = {name: function["Timeout"] for name, function in FUNCTIONS.items()}
+    assert {name: limits.timeout for name, limits in LIMITS.items()} == deployed
+
+
+def test_the_migration_comes_before_every_other_function():
+    resources = load()["Resources"]
+    [migration] = TEMPLATE.resources("Custom::Migration").values()
+
+    assert migration["ServiceToken"] == FUNCTIONS["operate"]["Id"]
+    assert resources["Migration"]["Properties"]["Release"] == {"Ref": "OperateFunction.Version"}
+    assert migration["ServiceTimeout"] > FUNCTIONS["operate"]["Timeout"]
+    for name in FUNCTIONS.keys() - {"operate"}:
+        assert resources[FUNCTIONS[name]["Id"]]["DependsOn"] == "Migration"
+
+
+def allowed(template, function):
+    """Each (action, resource) that the function's role allows."""
+    role = template.resources("AWS::IAM::Role")[function["Role"]]
+    managed = template.resources("AWS::IAM::ManagedPolicy")
+    policies = [*role.get("Policies", []), *map(managed.get, role["ManagedPolicyArns"])]
+    return {
+        (action, resource)
+        for policy in policies
+        for statement in policy["PolicyDocument"]["Statement"]
+        if statement["Effect"] == "Allow"
+        for action in listed(statement["Action"])
+        for resource in listed(statement["Resource"])
+    }
+
+
+def listed(value):
+    return value if isinstance(value, list) else [value]
+
+
+def test_each_function_can_read_the_secrets_that_it_uses_and_no_others():
+    template = Template(**OPTIONS, **SCRAM)
+    readable = {
+        name: {arn.removeprefix(SECRET) for _, arn in allowed(template, function) if SECRET in arn}
+        for name, function in template.functions().items()
+    }
+    assert readable == {
+        "grant_role": {"application", "chessboard"},
+        "check_access": {"application", "chessboard"},
+        "manage_directory": {"application"},
+        "expire_roles": {"application"},
+        "outbox_relay": {"application", "kafka"},
+        "clean_scopes": {"application", "chessboard", "kafka"},
+        "operate": {"application", "owner", "kafka"},
+    }
+
+
+def test_only_the_relay_can_write_to_kafka_and_only_to_its_topic():
+    writers = {
+        (name, resource)
+        for name, function in FUNCTIONS.items()
+        for action, resource in allowed(TEMPLATE, function)
+        if action == "kafka-cluster:WriteData"
+    }
+    topic = "arn:aws:kafka:us-east-1:000000000000:topic/main/1234/pin.identity.access.v1"
+    assert writers == {("outbox_relay", topic)}
+
+
+@pytest.mark.parametrize(
+    ("sign_in", "access"),
+    [
+        ({"KafkaAuth": "none"}, []),
+        (SCRAM, ["SASL_SCRAM_512_AUTH"]),
+        ({"KafkaAuth": "tls", "ProjectTopicCaSecretArn": SECRET}, ["SERVER_ROOT_CA_CERTIFICATE"]),
+    ],
+)
+def test_the_trigger_signs_in_to_kafka_as_the_functions_do(sign_in, access):
+    [trigger] = Template(**OPTIONS, **sign_in).resources("AWS::Lambda::EventSourceMapping").values()
+
+    assert "EventSourceArn" not in trigger
+    assert [entry["Type"] for entry in trigger["SourceAccessConfigurations"]] == [
+        *("VPC_SUBNET", "VPC_SUBNET", "VPC_SECURITY_GROUP", *access)
+    ]
+
+
+def test_scopes_are_cleaned_only_when_their_topic_is_named():
+    assert FUNCTIONS.keys() - Template().functions().keys() == {"clean_scopes"}
+    assert not Template().resources("AWS::Lambda::EventSourceMapping")
+
+
+def test_the_dashboard_and_the_runbook_show_every_metric():
+    widgets = json.loads(DASHBOARD["DashboardBody"])["widgets"]
+    lines = [line for widget in widgets for line in widget["properties"].get("metrics", [])]
+    ours = [line[1:4] for line in lines if line[0] == f"PinIdentity/{STACK}"]
+    [search] = [line[0]["expression"] for line in lines if isinstance(line[0], dict)]
+
+    assert DASHBOARD["DashboardName"] == "identity-overview"
+    assert sorted(ours) == sorted(
+        [metric, "service", telemetry.SERVICE]
+        for metric in telemetry.Metric
+        if metric is not telemetry.Metric.GRANTS
+    )
+    assert f',service,result,scope_type}} MetricName="{telemetry.Metric.GRANTS}"' in search
+    assert set(re.findall(r"`(identity_\w+)`", page("runbook.md"))) == set(telemetry.Metric)
+
+
+def test_each_alarm_notifies_and_names_a_runbook_entry_that_has_a_command():
+    section = page("runbook.md").split("\n## Alarms\n")[1].split("\n## ")[0]
+    entries = dict(entry.split("\n", 1) for entry in section.split("\n### ")[1:])
+    named = [alarm["AlarmDescription"].split("docs/runbook.md#")[1] for alarm in ALARMS.values()]
+
+    assert sorted(named) == sorted(title.lower().replace(" ", "-") for title in entries)
+    assert all("```sh" in entry for entry in entries.values())
+    assert all(alarm["AlarmActions"] == [REQUIRED["AlarmTopicArn"]] for alarm in ALARMS.values())
+
+
+def test_the_settings_page_lists_every_setting_and_parameter():
+    rows = [line.split("|")[1:3] for line in page("settings.md").splitlines() if line[:3] == "| `"]
+    listed = set(re.findall(r"`(\w+)`", str(rows)))
+
+    assert {name for name in listed if name.startswith("PIN_")} == SETTINGS
+    assert {name for name in listed if not name.isupper()} == load()["Parameters"].keys()
+
+
+def test_the_foundation_s_outputs_are_the_other_stacks_parameters():
+    outputs = load("infra/foundation.yaml")["Outputs"].keys()
+    service, rotation = load()["Parameters"], load("infra/rotation.yaml")["Parameters"]
+    required = {name for name, about in service.items() if "Default" not in about}
+
+    assert rotation.keys() <= outputs <= service.keys() | rotation.keys()
+    assert required - outputs == {"KafkaBootstrapServers", "JwtIssuer"}
+
+
+def test_the_settings_for_sam_local_are_valid_and_need_no_aws():
+    commands = tomllib.loads((ROOT / "samconfig.toml").read_text())["default"]
+    for command in ("local_invoke", "local_start_api"):
+        given = json.loads((ROOT / commands[command]["parameters"]["env_vars"]).read_text())
+        assert given["Parameters"].keys() <= FUNCTIONS["operate"]["Variables"].keys()
+        for name, function in Template().functions().items():
+            if command == "local_start_api" and not events(function, "HttpApi"):
+                continue
+            variables = {k: given["Parameters"].get(k, v) for k, v in function["Variables"].items()}
+            assert "arn:" not in Settings.from_environment(variables).model_dump_json(), name
