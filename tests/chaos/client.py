@@ -1,0 +1,85 @@
+"""A careful caller: it repeats a write with the same key until it has an answer."""
+
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+from uuid import uuid4
+
+from tests.support.service import SERVICE_CLAIMS, http_event
+
+_PATIENCE_SECONDS = 180
+_RETRY_SECONDS = 0.1
+
+
+@dataclass(eq=False)
+class Operation:
+    """One intended write. Its id is its idempotency key, and as its trace id reaches the audit."""
+
+    kind: str
+    method: str
+    path: str
+    body: dict | None
+    caller: dict
+    company_id: str
+    id: str = field(default_factory=lambda: uuid4().hex)
+    answers: list = field(default_factory=list)
+    unanswered: int = 0
+    read_back: dict | None = None
+
+    @property
+    def accepted(self):
+        """The first reply that acknowledged it, if any did."""
+        return next((answer for answer in self.answers if answer.status < 300), None)
+
+    @property
+    def in_doubt(self):
+        """A reply was lost, and the caller lost the right to the route before asking again."""
+        forbidden = all(answer.status == 403 for answer in self.answers)
+        return bool(self.unanswered) and forbidden
+
+
+class Client:
+    def __init__(self, system):
+        self._system = system
+        self.operations = []
+        self.replies = Counter()
+
+    def write(self, operation):
+        """May be called again, or twice at once, for one operation."""
+        function = "grant_role" if "/role-assignments" in operation.path else "manage_directory"
+        headers = {
+            "Idempotency-Key": operation.id,
+            "X-Company-Id": operation.company_id,
+            "traceparent": f"00-{operation.id}-{operation.id[:16]}-00",
+        }
+        event = http_event(
+            operation.method,
+            f"/api/v1{operation.path}",
+            operation.body,
+            claims=operation.caller,
+            headers=headers,
+        )
+        reply, unanswered = self._ask(function, event)
+        operation.unanswered += unanswered
+        operation.answers.append(reply)
+        return reply
+
+    def read_access(self, user_id):
+        event = http_event("GET", f"/internal/v1/users/{user_id}/access", claims=SERVICE_CLAIMS)
+        return self._ask("check_access", event)[0].ok()
+
+    def check(self, questions):
+        body = {"checks": questions}
+        event = http_event("POST", "/internal/v1/permissions/check", body, claims=SERVICE_CLAIMS)
+        return [each["allowed"] for each in self._ask("check_access", event)[0].ok()["results"]]
+
+    def _ask(self, function, event):
+        deadline, unanswered = time.monotonic() + _PATIENCE_SECONDS, 0
+        while time.monotonic() < deadline:
+            reply = self._system.http(function, event)
+            self.replies[str(reply.status) if reply else "none"] += 1
+            if reply and reply.status != 503:
+                return reply, unanswered
+            unanswered += 1
+            time.sleep(_RETRY_SECONDS)
+        raise AssertionError(f"{event['rawPath']} got no answer in {_PATIENCE_SECONDS} s.")

@@ -1,0 +1,188 @@
+"""The faults. Each is a function that breaks something, waits, and lets it recover.
+
+Faults in one lane follow one another, and faults in different lanes overlap.
+"""
+
+import os
+import signal
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+import psycopg
+
+from pin_identity.store.login import IDLE_IN_TRANSACTION
+from tests.support.service import APPLICATION_LOGIN
+
+_SESSIONS = f"FROM pg_stat_activity WHERE usename = '{APPLICATION_LOGIN['user']}'"
+# Longer than chessboard's two attempts, at times.
+_CHESSBOARD_SECONDS = (1, 5)
+
+
+def kill_an_http_worker(system, random):
+    _signal(*_pick_worker(system, random, "grant_role", "manage_directory"), signal.SIGKILL)
+
+
+def kill_the_relays(system, random):
+    _kill_at_work(system, "outbox_relay")
+
+
+def kill_the_expiry_jobs(system, random):
+    _kill_at_work(system, "expire_roles")
+
+
+def freeze_a_worker(system, random):
+    with _frozen(*_pick_worker(system, random, *system.functions)):
+        time.sleep(random.uniform(0.2, 4))
+
+
+def freeze_a_worker_until_its_transaction_is_ended(system, random):
+    """Tries workers until it catches one inside a transaction."""
+    stuck = f"""SELECT pid {_SESSIONS}
+        AND state = 'idle in transaction' AND state_change < now() - interval '0.3 s'"""
+    for _ in range(200):
+        others = set(system.sql(stuck))
+        with _frozen(
+            *_pick_worker(system, random, "grant_role", "manage_directory", "outbox_relay")
+        ):
+            time.sleep(0.4)
+            if caught := set(system.sql(stuck)) - others:
+                deadline = time.monotonic() + IDLE_IN_TRANSACTION.total_seconds()
+                while caught & set(system.sql(stuck)):
+                    if time.monotonic() > deadline + 5:
+                        raise AssertionError("PostgreSQL did not end an idle transaction.")
+                    time.sleep(0.3)
+                # Else the session was a live worker's, which was waiting for something else.
+                if time.monotonic() > deadline - 2:
+                    return
+    raise AssertionError("No worker could be caught inside a transaction.")
+
+
+def cut_database_connections(system, random):
+    with system.database_link.holding_replies():
+        time.sleep(random.uniform(0.05, 0.3))
+        system.database_link.cut()
+
+
+def lose_the_replies_to_commits(system, random):
+    with system.database_link.cutting_at(b"COMMIT\0"):
+        time.sleep(random.uniform(0.2, 0.6))
+
+
+def end_database_sessions(system, random):
+    system.sql(f"SELECT pg_terminate_backend(pid) {_SESSIONS}")
+
+
+def crash_postgres(system, random):
+    system.postgres.stop(immediate=True)
+    system.postgres.start()
+
+
+def cut_broker_connections(system, random):
+    with system.broker_link.holding_replies():
+        time.sleep(random.uniform(0.1, 2))
+        system.broker_link.cut()
+
+
+def freeze_the_broker(system, random):
+    os.kill(system.broker.pid, signal.SIGSTOP)
+    try:
+        time.sleep(random.uniform(1, 12))
+    finally:
+        os.kill(system.broker.pid, signal.SIGCONT)
+
+
+def stop_the_broker(system, random):
+    system.broker.stop()
+    system.broker.start()
+
+
+def kill_the_broker(system, random):
+    system.broker.stop(immediate=True)
+    system.broker.start()
+
+
+def make_chessboard_hang(system, random):
+    with system.chessboard_link.holding_replies():
+        time.sleep(random.uniform(*_CHESSBOARD_SECONDS))
+
+
+def make_chessboard_drip(system, random):
+    with system.chessboard_link.dripping_replies():
+        time.sleep(random.uniform(*_CHESSBOARD_SECONDS))
+
+
+class Fault(NamedTuple):
+    cause: Callable
+    lane: str
+    weight: int
+
+
+FAULTS = [
+    Fault(kill_an_http_worker, "workers", 20),
+    Fault(kill_the_relays, "workers", 8),
+    Fault(kill_the_expiry_jobs, "workers", 6),
+    Fault(freeze_a_worker, "workers", 14),
+    # In this lane, or another fault would end the session before the timeout does.
+    Fault(freeze_a_worker_until_its_transaction_is_ended, "database", 2),
+    Fault(cut_database_connections, "database", 8),
+    Fault(lose_the_replies_to_commits, "database", 10),
+    Fault(end_database_sessions, "database", 8),
+    Fault(crash_postgres, "database", 6),
+    Fault(cut_broker_connections, "broker", 8),
+    Fault(freeze_the_broker, "broker", 3),
+    Fault(stop_the_broker, "broker", 1),
+    Fault(kill_the_broker, "broker", 2),
+    Fault(make_chessboard_hang, "chessboard", 3),
+    Fault(make_chessboard_drip, "chessboard", 3),
+]
+
+
+def plan(count, random):
+    """Every kind once, if `count` allows it, and the rest by weight, shuffled."""
+    weights = [fault.weight for fault in FAULTS]
+    planned = random.sample(FAULTS, min(count, len(FAULTS)))
+    planned += random.choices(FAULTS, weights, k=count - len(planned))
+    random.shuffle(planned)
+    return planned
+
+
+def tally(planned):
+    counts = Counter(planned)
+    return {fault.cause.__name__.replace("_", " "): counts[fault] for fault in FAULTS}
+
+
+def _kill_at_work(system, name):
+    """A job is idle most of the time, so wait a little for it to be inside a transaction."""
+    working = f"SELECT 1 {_SESSIONS} AND application_name = '{name}' AND state LIKE 'idle in%'"
+    deadline = time.monotonic() + 3
+    with suppress(psycopg.OperationalError), system.connection() as connection:
+        while time.monotonic() < deadline and not connection.execute(working).rowcount:
+            time.sleep(0.002)
+    for pid in (function := system.functions[name]).process_ids:
+        _signal(function, pid, signal.SIGKILL)
+
+
+def _pick_worker(system, random, *names):
+    functions = [system.functions[name] for name in names]
+    while not (workers := [(each, pid) for each in functions for pid in each.process_ids]):
+        time.sleep(0.1)
+    return random.choice(workers)
+
+
+@contextmanager
+def _frozen(function, pid):
+    _signal(function, pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        _signal(function, pid, signal.SIGCONT)
+
+
+def _signal(function, pid, number):
+    # The pool may have replaced the worker, and then its id is no longer ours to signal.
+    if pid in function.process_ids:
+        with suppress(ProcessLookupError):
+            os.kill(pid, number)

@@ -1,0 +1,100 @@
+"""A piece of network that can fail: it forwards a loopback port to one of the run's servers."""
+
+import socket
+import threading
+import time
+from contextlib import contextmanager, suppress
+
+_DRIP_SECONDS = 0.2
+
+
+class Link:
+    """Requests always get through. Replies are what is held or lost: that leaves the most doubt."""
+
+    def __init__(self):
+        self.server_port = None
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        self.port = self._listener.getsockname()[1]
+        self._sockets = set()
+        self._flowing = threading.Event()
+        self._flowing.set()
+        self._dripping = False
+        self._fatal = None
+
+    def __enter__(self):
+        threading.Thread(target=self._accept, daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        _hang_up(self._listener)
+        self._listener.close()
+        self.cut()
+
+    def cut(self):
+        _hang_up(*self._sockets.copy())
+
+    @contextmanager
+    def holding_replies(self):
+        self._flowing.clear()
+        try:
+            yield
+        finally:
+            self._flowing.set()
+
+    @contextmanager
+    def dripping_replies(self):
+        self._dripping = True
+        try:
+            yield
+        finally:
+            self._dripping = False
+
+    @contextmanager
+    def cutting_at(self, text):
+        """Cut each connection on which a reply holds this, in place of delivering it."""
+        self._fatal = text
+        try:
+            yield
+        finally:
+            self._fatal = None
+
+    def _accept(self):
+        with suppress(OSError):
+            while True:
+                client, _ = self._listener.accept()
+                threading.Thread(target=self._serve, args=[client], daemon=True).start()
+
+    def _serve(self, client):
+        address = ("127.0.0.1", self.server_port)
+        with client, suppress(OSError), socket.create_connection(address) as server:
+            for end in client, server:
+                end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            self._sockets.update([client, server])
+            requests = threading.Thread(target=_forward, args=[client, server], daemon=True)
+            requests.start()
+            _forward(server, client, self._reply)
+            requests.join()
+            self._sockets.difference_update([client, server])
+
+    def _reply(self, client, data):
+        self._flowing.wait()
+        if (fatal := self._fatal) and fatal in data:
+            raise ConnectionResetError
+        while data and self._dripping:
+            client.sendall(data[:1])
+            data = data[1:]
+            time.sleep(_DRIP_SECONDS)
+        client.sendall(data)
+
+
+def _forward(source, sink, send=socket.socket.sendall):
+    with suppress(OSError):
+        while data := source.recv(65536):
+            send(sink, data)
+    _hang_up(source, sink)
+
+
+def _hang_up(*sockets):
+    for each in sockets:
+        with suppress(OSError):
+            each.shutdown(socket.SHUT_RDWR)

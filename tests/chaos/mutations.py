@@ -1,0 +1,107 @@
+"""`python -m tests.chaos.mutations`: evidence that the checks can fail.
+
+Each safeguard is taken out of a temporary copy of the code, and a named check must then object.
+"""
+
+import argparse
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).parents[2]
+CHAOS = ["-m", "tests.chaos"]
+MODEL = ["-m", "pytest", "--tb=line", "--show-capture=no", "tests/model"]
+
+
+class Mutation(NamedTuple):
+    file: str
+    safeguard: str
+    replacement: str
+    run: list[str]
+    objection: str
+
+
+MUTATIONS = {
+    "user-lock": Mutation(
+        "store/users.py",
+        'FOR NO KEY UPDATE"""',
+        '"""',
+        CHAOS,
+        "FAILED  every version reached the topic as one event",
+    ),
+    "company-lock": Mutation(
+        "store/locks.py",
+        '_exclusive(db, key("company", company_id))',
+        "pass",
+        CHAOS,
+        "FAILED  no company ever lost its last manager",
+    ),
+    "version-guard": Mutation(
+        "consumer/_cache.py",
+        "if version <= self._users.get(user, _UNKNOWN_USER)[0]:",
+        "if False:",
+        MODEL,
+        "AssertionError: a consumer on",
+    ),
+    "acknowledgement": Mutation(
+        "adapters/kafka/publisher.py",
+        "for index, answer in answers.items():",
+        "outcomes.update(dict.fromkeys(answers, _ACKNOWLEDGED))\n        for index, answer in ():",
+        CHAOS,
+        "FAILED  every version reached the topic as one event",
+    ),
+    "idempotency-record": Mutation(
+        "services/requests.py",
+        "idempotency.insert(self._db, keyed.key, Stored(keyed.fingerprint, *reply))",
+        "pass",
+        CHAOS,
+        "FAILED  no refused write is there",
+    ),
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m tests.chaos.mutations", description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"of {', '.join(MUTATIONS)}; default all")
+    names = parser.parse_args().names or list(MUTATIONS)
+    if unknown := set(names) - MUTATIONS.keys():
+        parser.error(f"there is no mutation {', '.join(unknown)}")
+    if missed := [name for name in names if not _is_caught(name)]:
+        sys.exit(f"Not caught: {', '.join(missed)}")
+
+
+def _is_caught(name):
+    mutation = MUTATIONS[name]
+    print(f"Without the {name}:", flush=True)
+    with tempfile.TemporaryDirectory(prefix="pin-identity-mutant-") as directory:
+        copy = Path(directory)
+        copy.chmod(0o755)  # PostgreSQL may run as another user.
+        for folder in "shared", "functions", "tests", "tools":
+            shutil.copytree(ROOT / folder, copy / folder)
+        shutil.copy(ROOT / "pyproject.toml", copy)
+        path = copy / "shared" / "pin_identity" / mutation.file
+        source = path.read_text(encoding="utf-8")
+        if source.count(mutation.safeguard) != 1:
+            sys.exit(f"{mutation.file} no longer has exactly one `{mutation.safeguard}`.")
+        path.write_text(source.replace(mutation.safeguard, mutation.replacement), encoding="utf-8")
+        done = subprocess.run(
+            [sys.executable, *mutation.run],
+            cwd=copy,
+            env=os.environ | {"PYTHONPATH": str(copy / "shared"), "TMPDIR": directory},
+            capture_output=True,
+            text=True,
+        )
+    caught = done.returncode == 1 and mutation.objection in done.stdout
+    objections = re.findall(r"(?:FAILED  |AssertionError: ).*|\([\d,]+ in all\)", done.stdout)
+    shown = objections if caught else (done.stdout + done.stderr).splitlines()[-40:]
+    print(*(f"    {line}" for line in shown), sep="\n", flush=True)
+    return caught
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,65 @@
+"""`python -m tests.compatibility.baselines` records what the current version makes public.
+
+Each version has a folder in `released`, and the tests hold the code to all of them.
+"""
+
+import json
+import logging
+import tempfile
+from contextlib import closing, redirect_stdout
+from importlib.metadata import version
+from io import StringIO
+from pathlib import Path
+
+from pin_identity.local.chessboard import Chessboard
+from pin_identity.local.openapi import document
+from pin_identity.local.postgres import Postgres
+from pin_identity.store.migrations import scripts
+from tests.compatibility import dump, library, migrations
+from tests.support.service import Service
+from tools import event_schema
+
+RELEASED = Path(__file__).parent / "released"
+
+
+def main():
+    files = {
+        "openapi.json": _json(_without_examples(document())),
+        "event.schema.json": event_schema.render(),
+        "consumer.txt": library.stub(),
+        "migrations.json": _json(migrations.checksums(scripts())),
+    }
+    logging.disable(logging.INFO)
+    with (
+        tempfile.TemporaryDirectory() as directory,
+        Postgres(directory) as postgres,
+        Chessboard() as chessboard,
+        closing(Service(postgres.url, chessboard)) as service,
+        redirect_stdout(StringIO()),
+    ):
+        service.set_up()
+        facts = {"adminId": service.admin.id, "request": dump.populate(service)}
+        assert all(service.dump().values()), "Give every table a row, in dump.populate."
+        files["dump.json"] = _json(facts | {"replies": dump.read_whole(service)})
+        files["dump.sql"] = dump.dump(postgres.url)
+
+    folder = RELEASED / version("pin-identity")
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in files.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    print(f"Wrote {folder}")
+
+
+def _json(value):
+    return json.dumps(value, indent=1, ensure_ascii=False) + "\n"
+
+
+def _without_examples(value):
+    def kept(fields):
+        return {name: each for name, each in fields.items() if name not in ("example", "examples")}
+
+    return json.loads(json.dumps(value), object_hook=kept)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,76 @@
+"""A small database with a row in every table, and what the API said of it when it was dumped."""
+
+import re
+import subprocess
+from base64 import b64encode
+from json import dumps
+
+from pin_identity.local.postgres_programs import find_programs
+from tests.support.service import new_id
+
+# Comments, psql's commands and settings: they name versions, or need a newer server.
+_NOT_DATA = re.compile(r"^(--|\\|SET |SELECT pg_catalog.set_config|$).*\n", re.MULTILINE)
+# Nothing in the dump may end while it is in use.
+_FAR_AWAY = "2999-01-01T00:00:00Z"
+
+
+def populate(service):
+    """Returns what a later release needs in order to repeat one of the requests."""
+    company = service.add_company()
+    manager, employee, editor = company.manager, company.employee, company.editor
+    colleague = company.add_user(fullName="Мария Примерова", email="maria@example.com", phone="+1")
+
+    service.let_end(manager.grant(employee, editor).ok())
+    service.expire()
+    manager.revoke(manager.grant(employee, editor).ok(), {"comment": "Moved on"}).ok()
+    extended = manager.grant(employee, editor, projectId=company.p1).ok()
+    manager.patch(f"/role-assignments/{extended['assignmentId']}", {"expiresAt": _FAR_AWAY}).ok()
+    manager.grant(colleague, editor).ok()
+    manager.patch(f"/companies/my/users/{colleague.id}", {"status": "Blocked"}).ok()
+    manager.post("/companies/my/users/invitations", {"fullName": "Guest", "roleId": editor}).ok()
+
+    # These three leave work in the queues.
+    manager.patch(f"/roles/{editor}", {"permissions": ["doc.edit", "doc.read"]}).ok()
+    retired = company.add_role("retired", ["doc.delete"])
+    manager.grant(employee, retired, projectId=company.p2).ok()
+    manager.post(f"/roles/{retired}/archive").ok()
+    service.chessboard.delete(company.p2)
+    deleted = b64encode(dumps({"projectId": company.p2, "isDeleted": True}).encode()).decode()
+    service.clean_scopes({"records": {"projects-0": [{"value": deleted}]}})
+    service.sql("INSERT INTO identity.lost_users VALUES (%s, 7)", new_id())
+
+    body = {"userId": employee.id, "roleId": editor, "scopeType": "ProjectGroup"}
+    body |= {"projectGroupId": company.group, "expiresAt": _FAR_AWAY, "comment": "For the launch"}
+    reply = manager.post("/role-assignments", body, key=(key := new_id())).ok()
+    return {"claims": manager.claims, "key": key, "body": body, "reply": reply}
+
+
+def read_whole(service):
+    def listed(client, path):
+        return client.get(path, limit=500).ok()["items"]
+
+    kinds = ["companies", "users", "role-assignments", "audit-events"]
+    whole = {kind: listed(service.admin, f"/admin/{kind}") for kind in kinds}
+    (company,) = whole["companies"]
+    whole["roles"] = listed(service.admin.within(company["companyId"]), "/roles")
+    paths = (f"/internal/v1/users/{user['userId']}/access" for user in whole["users"])
+    return whole | {"access": [service.internal.get(path).ok() for path in paths]}
+
+
+def dump(url):
+    options = ["--schema=identity", "--inserts", "--no-owner", "--no-privileges"]
+    server = (find_programs(None, {}) / "postgres").resolve()
+    command = [server.with_name("pg_dump"), *options, url]
+    return _NOT_DATA.sub("", subprocess.check_output(command, encoding="utf-8"))
+
+
+def losses(recorded, current, place="reply"):
+    """Where `current` says less than `recorded`, or something else. It may have new fields."""
+    if isinstance(recorded, dict) and isinstance(current, dict):
+        for name, value in recorded.items():
+            yield from losses(value, current.get(name, "missing"), f"{place}.{name}")
+    elif isinstance(recorded, list) and isinstance(current, list) and len(recorded) == len(current):
+        for index, pair in enumerate(zip(recorded, current, strict=True)):
+            yield from losses(*pair, f"{place}[{index}]")
+    elif recorded != current:
+        yield f"{place} was {recorded!r:.80}, and is {current!r:.80}"

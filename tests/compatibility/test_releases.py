@@ -1,0 +1,87 @@
+"""Today's code keeps what every release has made public."""
+
+import json
+from contextlib import closing
+from pathlib import Path
+
+import psycopg
+import pytest
+
+from pin_identity.consumer import AccessCache
+from pin_identity.local import openapi
+from pin_identity.store.migrations import scripts
+from tests.compatibility import dump, library
+from tests.compatibility.baselines import RELEASED
+from tests.compatibility.migrations import migration_breaks
+from tests.compatibility.schemas import event_breaks, openapi_breaks
+from tests.support.kafka import read_topic
+from tests.support.service import Client, Service
+from tools import event_schema
+
+
+@pytest.fixture(params=sorted(folder.name for folder in RELEASED.iterdir()))
+def released(request):
+    """Reads one of a release's files."""
+
+    def read(name):
+        text = (RELEASED / request.param / name).read_text(encoding="utf-8")
+        return json.loads(text) if name.endswith(".json") else text
+
+    return read
+
+
+def test_the_published_openapi_document_is_current():
+    published = (Path(__file__).parents[2] / "docs" / "openapi.json").read_text(encoding="utf-8")
+    current = published == openapi.document_text()
+    assert current, "docs/openapi.json is stale. Run: make schemas"
+
+
+def test_no_released_migration_has_changed(released):
+    assert list(migration_breaks(released("migrations.json"), scripts())) == []
+
+
+def test_the_http_api_still_serves_old_clients(released):
+    assert list(openapi_breaks(released("openapi.json"), openapi.document())) == []
+
+
+def test_the_event_still_suits_old_consumers(released):
+    current = json.loads(event_schema.render())
+    assert list(event_breaks(released("event.schema.json"), current)) == []
+
+
+def test_the_library_still_serves_old_callers(released):
+    assert list(library.library_breaks(released("consumer.txt"), library.stub())) == []
+
+
+def test_an_old_database_is_migrated_read_and_carried_on(
+    released, empty_database, chessboard, broker, topic
+):
+    facts = released("dump.json")
+    with psycopg.connect(empty_database) as connection:
+        connection.execute(released("dump.sql").encode())
+
+    with closing(Service(empty_database, chessboard)) as service:
+        assert "error" not in service.operate("migrate")
+        service.admin = service.client(facts["adminId"])
+        assert list(dump.losses(facts["replies"], dump.read_whole(service))) == []
+
+        old = facts["request"]
+        manager = Client(service, old["claims"], {})
+        repeated = manager.post("/role-assignments", old["body"], key=old["key"])
+        assert (repeated.status, repeated.json) == (201, old["reply"])
+
+        revoked = manager.revoke(old["reply"]).ok()
+        unsent = {event["eventId"] for event in service.outbox()}
+        service.use_kafka(broker, topic)
+        assert service.relay()["fannedOut"] > 0
+
+    values = [record.value for record in read_topic(broker, topic)]
+    assert unsent <= {json.loads(value)["eventId"] for value in values}
+    cache = AccessCache()
+    for value in values:
+        cache.apply(value)
+    user, company = revoked["userId"], revoked["scopeOrganizationId"]
+    group = revoked["scopeProjectGroupId"]
+    assert cache.unreadable_records == 0
+    assert cache.allows(manager.id, "identity.roles.manage", organization_id=company)
+    assert not cache.allows(user, "doc.edit", organization_id=company, project_group_id=group)
