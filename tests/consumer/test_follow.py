@@ -13,6 +13,7 @@ from kafka import errors
 from pin_identity.adapters.kafka.publisher import Record
 from pin_identity.consumer import AccessCache, StaleCacheError, _cache, _follower
 from pin_identity.domain.snapshot import TOPIC
+from pin_identity.local.broker import EmbeddedBroker
 from tests.consumer.events import END, USER, can_edit, editor, event, eventually, record
 from tests.support.broker_faults import FETCH
 from tests.support.kafka import new_topic, publish, read_topic
@@ -222,3 +223,8 @@ def test_over_tls_and_scram_a_cache_outlives_a_freeze_and_a_crash_of_the_broker(
             broker.start()
             publish(broker, TOPIC, record(event(2)))
             eventually(lambda: answer(cache) is False)
+
+
+def test_a_broker_that_cannot_negotiate_a_version_names_the_option_to_set():
+    with EmbeddedBroker() as broker, pytest.raises(StaleCacheError, match="set api_version"):
+        AccessCache.follow(bootstrap_servers=broker.bootstrap_servers, timeout=2)

@@ -77,6 +77,8 @@ class Network(KafkaNetClient):  # type: ignore[misc]
             # A broker that refuses a login may hang up before the client has read its reason.
             if self._manager.config["sasl_mechanism"] and "disconnected" in str(cause):
                 cause = f"{cause}; check the login"
+            elif isinstance(cause, errors.KafkaProtocolError):
+                cause = f"{cause}; check the port and TLS, or set api_version for this broker"
             raise errors.KafkaTimeoutError(f"cannot connect to {servers} ({cause})")
         if self._topic:
             self.partitions()
