@@ -51,3 +51,11 @@ class User(Resource):
         if status is not self.status and status not in _TRANSITIONS[self.status]:
             raise Refusal(Code.USER_STATUS, f"A user who is {self.status} cannot become {status}.")
         return self.but(status=status)
+
+
+def company_not_found(company_id: UUID) -> Refusal:
+    return Refusal(Code.COMPANY_NOT_FOUND, f"There is no company {company_id}.")
+
+
+def user_not_found(user_id: UUID) -> Refusal:
+    return Refusal(Code.USER_NOT_FOUND, f"There is no user {user_id}.")

@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from pin_identity.domain.authority import Caller, Need
+from pin_identity.domain.directory import company_not_found
 from pin_identity.domain.errors import Code, Refusal
 from pin_identity.store import companies
 from pin_identity.store.access import PermissionCache
@@ -26,7 +27,7 @@ def sign_in(
         caller = Caller(access, None if need is Need.PLATFORM else company_id)
         caller.require(need)
         if caller.company_id and companies.find(db, company_id).get() is None:
-            raise Refusal(Code.COMPANY_NOT_FOUND, f"There is no company {company_id}.")
+            raise company_not_found(caller.company_id)
         return caller
 
     if claimed_company_id is None:

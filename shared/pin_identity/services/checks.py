@@ -6,7 +6,7 @@ from uuid import UUID
 
 from pin_identity.domain.access import Access, Decision, Holder, denied
 from pin_identity.domain.authority import Caller, Need
-from pin_identity.domain.errors import Code, Refusal
+from pin_identity.domain.directory import user_not_found
 from pin_identity.domain.pages import Page, Window
 from pin_identity.domain.scopes import Path
 from pin_identity.domain.snapshot import Snapshot
@@ -44,7 +44,7 @@ def check_anyone(
 def snapshot(db: Database, permissions: PermissionCache, user_id: UUID) -> Snapshot:
     if access := permissions.read(db, [user_id]).get().get(user_id):
         return access.snapshot()
-    raise Refusal(Code.USER_NOT_FOUND, f"There is no user {user_id}.")
+    raise user_not_found(user_id)
 
 
 def holders(

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from pin_identity.domain import limits
 from pin_identity.domain.assignments import Assignment
-from pin_identity.domain.directory import Company, User
+from pin_identity.domain.directory import Company, User, user_not_found
 from pin_identity.domain.errors import Code, Refusal
 from pin_identity.domain.roles import Role
 from pin_identity.domain.scopes import Scope, ScopeType
@@ -102,7 +102,7 @@ def make_room(change: Change, twin: Assignment | None) -> bool:
 
 def _grantee(user: User | None, user_id: UUID) -> User:
     if user is None:
-        raise Refusal(Code.USER_NOT_FOUND, f"There is no user {user_id}.")
+        raise user_not_found(user_id)
     if not user.status.has_access:
         raise Refusal(Code.USER_STATUS, f"A user who is {user.status} cannot be given a role.")
     return user

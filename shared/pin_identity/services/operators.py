@@ -4,7 +4,7 @@ from uuid import UUID
 
 from pin_identity.domain.assignments import Assignment
 from pin_identity.domain.audit import Actor
-from pin_identity.domain.directory import User, UserStatus
+from pin_identity.domain.directory import User, UserStatus, company_not_found, user_not_found
 from pin_identity.domain.errors import Code, Refusal
 from pin_identity.domain.resource import Resource
 from pin_identity.domain.roles import PLATFORM_ADMIN
@@ -91,7 +91,7 @@ def republish(
     if user_id:
         _existing(users.find(db, user_id).get(), user_id)
     if company_id and companies.find(db, company_id).get() is None:
-        raise Refusal(Code.COMPANY_NOT_FOUND, f"There is no company {company_id}.")
+        raise company_not_found(company_id)
     queued = fan_out.queue_users(
         db, actor, user_id=user_id, company_id=company_id, after=cursor, limit=_REPUBLISH_ROWS
     ).get()
@@ -101,5 +101,5 @@ def republish(
 
 def _existing(user: User | None, user_id: UUID) -> User:
     if user is None:
-        raise Refusal(Code.USER_NOT_FOUND, f"There is no user {user_id}.")
+        raise user_not_found(user_id)
     return user

@@ -5,7 +5,7 @@ from uuid import UUID, uuid4
 from pin_identity.domain.assignments import Assignment
 from pin_identity.domain.audit import EventType, RevokeReason, of_user
 from pin_identity.domain.authority import Need
-from pin_identity.domain.directory import User, UserStatus
+from pin_identity.domain.directory import User, UserStatus, company_not_found, user_not_found
 from pin_identity.domain.errors import Code, Refusal
 from pin_identity.domain.roles import Right
 from pin_identity.domain.scopes import NOT_ASKED, Scope, ScopeType
@@ -73,7 +73,7 @@ def set_status(db: Database, request: Request, *, user_id: UUID, status: UserSta
         caller = write.authorize()
 
         if (found := locked.get()) is None:
-            raise Refusal(Code.USER_NOT_FOUND, f"There is no user {user_id}.")
+            raise user_not_found(user_id)
         old, new = found.user, found.user.moved_to(status)
         if new.status.has_access and not old.status.has_access:
             caller.require_permanent(company.get(), Right.USERS)
@@ -106,7 +106,7 @@ def put(
         if found and found.user.company_id != company_id:
             raise _other_company()
         if company_id and company.get() is None:
-            raise Refusal(Code.COMPANY_NOT_FOUND, f"There is no company {company_id}.")
+            raise company_not_found(company_id)
         if found is None:
             place = {"user_id": user_id, "company_id": company_id}
             new = User.model_validate({**place, **details, "status": status or UserStatus.ACTIVE})
