@@ -60,13 +60,15 @@ class Lookup(NamedTuple):
     placement: Placement | None = None
     failure: str | None = None
 
-    def within(self, company_id: UUID | None) -> Placement | None:
-        """The placement, if the project or group exists and is this company's."""
+    def owner(self) -> UUID | None:
+        """The company whose project or group it is, or `None` if there is no such thing."""
         if self.failure:
             raise Refusal(Code.UNAVAILABLE, self.failure)
-        return (
-            self.placement if self.placement and self.placement.company_id == company_id else None
-        )
+        return self.placement.company_id if self.placement else None
+
+    def within(self, company_id: UUID | None) -> Placement | None:
+        """The placement, if the project or group exists and is this company's."""
+        return self.placement if self.owner() == company_id else None
 
 
 NOT_ASKED = Lookup(failure="The caller's rights changed while the request was under way.")

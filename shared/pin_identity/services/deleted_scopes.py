@@ -3,7 +3,6 @@
 from uuid import UUID
 
 from pin_identity.domain.audit import Actor
-from pin_identity.domain.errors import Code, Refusal
 from pin_identity.domain.scopes import ScopeType
 from pin_identity.services.scopes import LookUp
 from pin_identity.store import fan_out
@@ -25,9 +24,6 @@ def clean(
     event may tell of a new owner: the old one's only assignment may still be on its way.
     """
     owner_id = None if is_deleted else company_id
-    lookup = look_up(ScopeType.PROJECT, project_id)
-    if lookup.failure:
-        raise Refusal(Code.UNAVAILABLE, lookup.failure)
-    if (lookup.placement.company_id if lookup.placement else None) != owner_id:
+    if look_up(ScopeType.PROJECT, project_id).owner() != owner_id:
         return 0
     return fan_out.queue_deleted_scope(db, actor, project_id=project_id, owner_id=owner_id).get()
