@@ -60,17 +60,20 @@ class Access:
     now: datetime
 
     @property
+    def _unsuspended(self) -> Sequence[Holding]:
+        """Those that have ended are among them: the decision rule judges the end itself."""
+        return self.holdings if self.status.has_access else ()
+
+    @property
     def in_force(self) -> list[Holding]:
-        if not self.status.has_access:
-            return []
-        return [held for held in self.holdings if not has_ended(held.expires_at, self.now)]
+        return [held for held in self._unsuspended if not has_ended(held.expires_at, self.now)]
 
     def allows(self, permission: str, path: Path) -> bool:
-        return any(allowing(self.in_force, permission, path, self.now))
+        return any(allowing(self._unsuspended, permission, path, self.now))
 
     def decide(self, permission: str, path: Path) -> Decision:
         via = sorted(
-            allowing(self.in_force, permission, path, self.now),
+            allowing(self._unsuspended, permission, path, self.now),
             key=lambda held: held.expires_at or _NEVER,
             reverse=True,
         )
