@@ -17,7 +17,7 @@ R = TypeVar("R", bound=_OfUser)
 
 def retry_apart(
     rows: Sequence[R], attempt: Callable[[Sequence[R]], object], should_stop: Callable[[], bool]
-) -> Iterator[tuple[Sequence[R], Exception]]:
+) -> Iterator[tuple[R, Exception]]:
     """Try a failed batch user by user, and a failing user's rows one by one. Yield what fails."""
     by_user: dict[UUID, list[R]] = {}
     for row in rows:
@@ -31,6 +31,6 @@ def retry_apart(
             raise
         except Exception as error:
             if len(part) == 1:
-                yield part, error
+                yield part[0], error
             else:
                 waiting += [[row] for row in reversed(part)]

@@ -94,7 +94,7 @@ class _Run:
             self.failed_batches += 1
             telemetry.error("batch failed", error, jobRunId=self.id)
             telemetry.emit({Metric.EXPIRY_ERRORS: 1})
-        for (row,), cause in retry_apart(failed, self._expire, self.should_stop):
+        for row, cause in retry_apart(failed, self._expire, self.should_stop):
             ids = {"UserId": row.user_id, "AssignmentId": row.assignment_id}
             telemetry.error("assignment failed", cause, jobRunId=self.id, **ids)
         self._past = self._after = failed[-1]

@@ -61,7 +61,7 @@ def next_batch(db: Database, actor: Actor, *, limit: int, should_stop: Callable[
             raise
         telemetry.error("fan-out batch failed", error)
         telemetry.emit({Metric.RELAY_ERRORS: 1})
-        for (row,), cause in retry_apart(claimed, work, should_stop):
+        for row, cause in retry_apart(claimed, work, should_stop):
             telemetry.error("fan-out failed", cause, UserId=row.user_id)
-            fan_out.postpone(db, [row.work_id], _RETRY_AFTER)
+            fan_out.postpone(db, row.work_id, _RETRY_AFTER)
     return len(claimed)

@@ -169,11 +169,10 @@ def remove(db: Database, work_ids: Sequence[int]) -> None:
     db.execute("DELETE FROM identity.fan_out WHERE work_id = ANY (%(ids)s)", ids=list(work_ids))
 
 
-def postpone(db: Database, work_ids: Sequence[int], by: timedelta) -> None:
+def postpone(db: Database, work_id: int, by: timedelta) -> None:
     db.execute(
-        """UPDATE identity.fan_out SET due_at = clock_timestamp() + %(by)s
-        WHERE work_id = ANY (%(ids)s)""",
-        ids=list(work_ids),
+        "UPDATE identity.fan_out SET due_at = clock_timestamp() + %(by)s WHERE work_id = %(id)s",
+        id=work_id,
         by=by,
     )
 
