@@ -20,7 +20,6 @@ from pin_identity.runtime.tokens import Claims, TokenKind, authorize
 # The request line and the headers together.
 LARGEST_HEAD = 10_240
 _KINDS = {"userToken": TokenKind.USER, "serviceToken": TokenKind.SERVICE}
-_STATUSES = {Code.UNAUTHORIZED: 401, Code.FORBIDDEN: 403, Code.UNAVAILABLE: 503}
 
 
 class _Route(NamedTuple):
@@ -60,7 +59,7 @@ class Gateway:
             claims = self._authorized(request.headers.get("authorization"), route.kind)
             result = route.function.invoke(_event(request, path, route, match.groupdict(), claims))
         except Refusal as refusal:
-            return Reply.error(_STATUSES[refusal.code])
+            return Reply.error(refusal.code.status)
         except EventTooLarge:
             return Reply.error(413, "Request Entity Too Large")
         except FunctionUnavailable:

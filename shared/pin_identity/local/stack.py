@@ -24,6 +24,7 @@ from pin_identity.local.issuer import Issuer
 from pin_identity.local.postgres import Postgres
 from pin_identity.local.schedule import Schedule
 from pin_identity.local.workers import LIMITS, Function
+from pin_identity.runtime.environment import Environment
 from pin_identity.runtime.jwks import TokenVerifier
 from pin_identity.runtime.settings import Settings
 
@@ -167,12 +168,11 @@ class Stack:
 
 
 def _outside_issuer(settings: Settings) -> list[TokenVerifier]:
-    if not (settings.jwt_jwks and settings.jwt_issuer):
-        return []
     try:
-        return [TokenVerifier(jwks=settings.jwt_jwks, issuer=settings.jwt_issuer)]
+        verifier = Environment(settings).verifier
     except (ValueError, AttributeError, jwt.PyJWTError):
         raise Settings.wrong("jwt_jwks") from None
+    return [verifier] if verifier else []
 
 
 def _application_url(owner_url: str) -> str:
