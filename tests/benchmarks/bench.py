@@ -174,11 +174,6 @@ def _migrate(database):
     migrate(Environment(Settings.from_environment(database.settings)))
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
 def wait_for_port(port, process):
     while True:
         assert process.poll() is None, f"{process.args[0]} ended before it listened"

@@ -11,7 +11,7 @@ from pin_identity.consumer import AccessCache
 from pin_identity.domain.snapshot import TOPIC
 from pin_identity.local.workers import Function
 from tests.support.kafka import read_topic
-from tests.support.service import eventually
+from tests.support.waiting import eventually
 from tools.apache_kafka import ApacheKafka
 
 _SESSION = "FROM pg_stat_activity WHERE usename = 'identity_app'"

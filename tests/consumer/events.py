@@ -1,12 +1,13 @@
 """Events as the service writes them. One company has a group with two projects."""
 
 import json
-import time
 from datetime import UTC, datetime
+from functools import partial
 from uuid import UUID, uuid4
 
 from pin_identity.adapters.kafka.publisher import Record
 from pin_identity.domain.snapshot import UserAccessChangedKafkaEvent
+from tests.support import waiting
 
 USER, COMPANY, GROUP, P1, P2 = (UUID(f"abcdef00-0000-4000-8000-{n:012}") for n in range(5))
 END = datetime(2030, 1, 31, 18, tzinfo=UTC)
@@ -55,8 +56,4 @@ def can_edit(cache, project=P1, group=GROUP, user=USER):
     )
 
 
-def eventually(condition):
-    deadline = time.monotonic() + 40
-    while not condition():
-        assert time.monotonic() < deadline, "It never happened."
-        time.sleep(0.02)
+eventually = partial(waiting.eventually, seconds=40, pause=0.02)

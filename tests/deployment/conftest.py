@@ -7,6 +7,7 @@ from pin_identity.adapters import secrets
 from tests.deployment import database as databases
 from tests.deployment import servers
 from tests.deployment.image import Image
+from tests.support.machine import open_folder
 
 
 @pytest.fixture(scope="session")
@@ -43,7 +44,7 @@ def misnamed_certificate(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def image(rds_certificate, misnamed_certificate):
-    with servers.open_folder() as folder:
+    with open_folder() as folder:
         roots = folder / "global-bundle.pem"
         roots.write_text(rds_certificate.read_text() + misnamed_certificate.read_text())
         yield Image(folder, download=roots)

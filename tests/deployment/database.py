@@ -12,7 +12,8 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.sql import SQL, Identifier
 
-from tests.deployment.servers import HOST, free_port, not_root, open_folder, program, server
+from tests.deployment.servers import HOST, program, server
+from tests.support.machine import free_port, not_root, open_folder
 
 _PGBOUNCER = """
 [databases]

@@ -11,7 +11,8 @@ from fnmatch import fnmatch
 import httpx
 
 from tests.deployment.cloudformation import ROOT
-from tests.deployment.servers import CREDENTIALS, HOST, free_port, not_root, server, tool
+from tests.deployment.servers import CREDENTIALS, HOST, server, tool
+from tests.support.machine import free_port, not_root
 
 
 class Image:

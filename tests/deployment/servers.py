@@ -1,7 +1,6 @@
 """Other people's programs that stand in for parts of AWS. Each listens on loopback only."""
 
 import os
-import pwd
 import shutil
 import signal
 import socket
@@ -14,6 +13,7 @@ from pathlib import Path
 import httpx
 
 from tests.deployment.cloudformation import ROOT
+from tests.support.machine import free_port
 
 HOST = "127.0.0.1"
 CREDENTIALS = {
@@ -22,27 +22,6 @@ CREDENTIALS = {
     "AWS_DEFAULT_REGION": "us-east-1",
     "AWS_EC2_METADATA_DISABLED": "true",
 }
-
-
-def free_port():
-    with socket.create_server((HOST, 0)) as probe:
-        return probe.getsockname()[1]
-
-
-def not_root():
-    """Arguments for `subprocess` that drop root's rights, if we have them."""
-    if os.geteuid() != 0:
-        return {}
-    nobody = pwd.getpwnam("nobody")
-    return {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
-
-
-@contextmanager
-def open_folder():
-    """A temporary folder that another user can enter, which pytest's are not."""
-    with tempfile.TemporaryDirectory(prefix="pin-identity-") as name:
-        Path(name).chmod(0o755)
-        yield Path(name)
 
 
 def tool(name, pattern):

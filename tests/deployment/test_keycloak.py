@@ -11,7 +11,8 @@ import pytest
 from pin_identity.local import sample
 from pin_identity.local.stack import Stack
 from tests.deployment.cloudformation import ROOT
-from tests.deployment.servers import HOST, free_port, program, server
+from tests.deployment.servers import HOST, program, server
+from tests.support.machine import free_port
 from tests.support.stack import client
 
 pytestmark = [pytest.mark.deployment, pytest.mark.keycloak, pytest.mark.timeout(900)]

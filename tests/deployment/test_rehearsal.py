@@ -64,7 +64,7 @@ class Cloud:
             [found] = self.stacks.describe_stacks(StackName=stack)["Stacks"]
             return not found["StackStatus"].endswith("IN_PROGRESS") and found
 
-        return eventually(status, timeout=90)
+        return eventually(status, seconds=90)
 
     def history(self, stack):
         """Each step so far, oldest first."""

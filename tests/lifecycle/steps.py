@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from pin_identity.consumer import AccessCache
 from pin_identity.domain.audit import Actor, ActorType
 from pin_identity.services import fan_out
-from tests.support.service import SYSTEM_ROLE, eventually, new_id
+from tests.support.service import SYSTEM_ROLE, new_id
+from tests.support.waiting import eventually
 
 MANAGE = "identity.role-assignments.manage"
 READ = "identity.role-assignments.read"

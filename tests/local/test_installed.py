@@ -1,14 +1,14 @@
 """The demo as a new user gets it: installed from a wheel or a git URL, far from the checkout."""
 
 import os
-import pwd
 import shutil
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import pytest
+
+from tests.support.machine import not_root, open_folder
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
 
@@ -26,9 +26,8 @@ def run(*command, **options):
 def place():
     """Unlike `tmp_path`, another user can reach it."""
     mask = os.umask(0o022)
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder).chmod(0o755)
-        yield Path(folder)
+    with open_folder() as folder:
+        yield folder
     os.umask(mask)
 
 
@@ -86,10 +85,7 @@ def python_for(account, place):
 
 
 def test_the_demo_runs_from_a_wheel_for_an_ordinary_user(source, place):
-    account = {}
-    if os.geteuid() == 0:
-        nobody = pwd.getpwnam("nobody")
-        account = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+    account = not_root()
     run(UV, "build", "--out-dir", place / "dist", source)
     [wheel] = (place / "dist").glob("*.whl")
     install(wheel, place, python_for(account, place))

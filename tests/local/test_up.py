@@ -51,7 +51,9 @@ def up(tmp_path):
 
 
 def ready(process, folder):
-    eventually(lambda: process.poll() is not None or "curl" in (folder / "output").read_text(), 90)
+    eventually(
+        lambda: process.poll() is not None or "curl" in (folder / "output").read_text(), seconds=90
+    )
     assert process.poll() is None, (folder / "output").read_text()
     return json.loads((folder / "stack.json").read_text())
 

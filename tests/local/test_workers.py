@@ -88,7 +88,7 @@ Function("probe", os.environ, log, limits=Limits(100, 1), task_root=root).invoke
         eventually(log.read_text)
         [worker] = descendants(parent.pid)
         parent.kill()
-    assert eventually(lambda: not alive([worker]), timeout=15)
+    assert eventually(lambda: not alive([worker]), seconds=15)
 
 
 def test_a_schedule_does_not_wait_for_the_previous_invocation(probe, monkeypatch):

@@ -11,7 +11,8 @@ from pin_identity.cli import invoke, maintain
 from pin_identity.consumer import AccessCache
 from pin_identity.services import operators, verification
 from tests.service.faults import stalling
-from tests.support.service import eventually, new_id
+from tests.support.service import new_id
+from tests.support.waiting import eventually
 
 RESTORED = ["companies", "users", "roles", "role_assignments", "outbox"]
 

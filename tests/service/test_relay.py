@@ -15,7 +15,7 @@ from pin_identity.store.database import scalar
 from tests.service.faults import stalling
 from tests.support.broker_faults import PRODUCE
 from tests.support.kafka import new_topic, read_topic
-from tests.support.service import eventually
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.kafka
 

@@ -31,6 +31,7 @@ from pin_identity.local.postgres import Postgres
 from pin_identity.runtime.environment import Environment
 from pin_identity.runtime.http.edge import serve
 from pin_identity.runtime.settings import Settings
+from tests.support.waiting import eventually
 
 APIS = {
     "grant_role": grant_role.api,
@@ -66,15 +67,6 @@ def http_event(method, path, body=None, *, claims=None, headers=None, query=None
         "body": body if body is None or isinstance(body, str) else json.dumps(body),
         "isBase64Encoded": False,
     }
-
-
-def eventually(condition, seconds=20):
-    """Wait for something that must happen. The limit only keeps a broken test from hanging."""
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.01)
-    return result
 
 
 @dataclass

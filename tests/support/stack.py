@@ -2,25 +2,19 @@
 
 import json
 import os
-import time
 import uuid
 from contextlib import contextmanager
+from functools import partial
 from types import SimpleNamespace
 
 import httpx
 import pytest
 
 from pin_identity.local.stack import Stack
+from tests.support import waiting
 from tests.support.kafka import read_topic
 
-
-def eventually(read, timeout=30, pause=0.2):
-    """The first true value that `read` returns."""
-    deadline = time.monotonic() + timeout
-    while not (value := read()):
-        assert time.monotonic() < deadline, "the awaited state never came"
-        time.sleep(pause)
-    return value
+eventually = partial(waiting.eventually, seconds=30, pause=0.2)
 
 
 def snapshots(info, topic, user_id):

@@ -9,8 +9,9 @@ from hashlib import md5
 
 import httpx
 
-from tests.benchmarks.bench import ROOT, free_port, wait_for_port
+from tests.benchmarks.bench import ROOT, wait_for_port
 from tests.support import seed
+from tests.support.machine import free_port
 
 _BIN = ROOT / ".cache/keystone/bin"
 

@@ -13,9 +13,10 @@ from pin_identity.runtime.environment import Environment
 from pin_identity.runtime.http.edge import serve
 from pin_identity.runtime.settings import Settings
 from tests.benchmarks import plain_sql, slow_link, workload
-from tests.benchmarks.bench import free_port, wait_for_port
+from tests.benchmarks.bench import wait_for_port
 from tests.benchmarks.figures import Figure, percentile
 from tests.benchmarks.plain_sql import Pgbench
+from tests.support.machine import free_port
 from tests.support.service import context
 
 ROUNDS = 15

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from psycopg.conninfo import conninfo_to_dict
 
-from tests.benchmarks.bench import free_port
 from tests.benchmarks.brokers import JVM
+from tests.support.machine import free_port
 from tools.apache_kafka import classpath
 
 TUNED = {
