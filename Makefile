@@ -119,6 +119,7 @@ tool-pins: $(READY) ## Pin the deployment tools again; UPGRADE=--upgrade takes t
 	printf 'ministack\naws-sam-translator\n' | $(COMPILE) $(UPGRADE) - --output-file requirements/ministack.txt
 	printf 'cedarpy\nmatplotlib\npycasbin\n' | $(COMPILE) $(UPGRADE) - --output-file requirements/bench.txt
 	printf 'gunicorn\nkeystone\npsycopg2-binary\npymemcache\n' | $(COMPILE) $(UPGRADE) - --output-file requirements/keystone.txt
+	$(COMPILE) $(UPGRADE) examples/fastapi/requirements.in shared/consumer/pyproject.toml --output-file examples/fastapi/requirements.txt
 	echo awslambdaric | $(COMPILE) $(UPGRADE) - --output-file requirements/runtime-client.txt
 	echo 'localstack-core[runtime]==2026.3.0' | $(BIN)/uv pip compile --quiet --no-header --no-annotate \
 		--python-version 3.13 --exclude-newer 2026-03-31 - --output-file requirements/localstack.txt

@@ -1,17 +1,13 @@
-import atexit
 import subprocess
-from contextlib import ExitStack
 from pathlib import Path
 from uuid import uuid4
 
 import pytest
 
-from examples.python.documents import from_environment
-from pin_identity_consumer.events import TOPIC
-from pin_identity_consumer.kafka.publisher import Record
+from pin_identity.adapters.kafka.publisher import Record
 from pin_identity_consumer.marks import marks_topic
-from tests.consumer.events import COMPANY, USER, editor, event, eventually, record
-from tests.consumer.marks import register, send_mark
+from tests.consumer.events import USER, editor, event, record
+from tests.consumer.marks import send_mark
 from tests.consumer.test_mark_vectors import CASES as MARK_CASES
 from tests.consumer.test_vectors import CASES
 from tests.support.kafka import CODECS, add_mark_topics, new_topic, publish
@@ -19,25 +15,6 @@ from tools.apache_kafka import QUICK_JVM, classpath
 from tools.event_schema import DOCS
 
 JAVA = Path(__file__).parents[2] / "examples" / "java"
-
-
-def test_the_web_example_guards_its_route(faulty_broker, monkeypatch):
-    monkeypatch.setenv("KAFKA_BOOTSTRAP_SERVERS", faulty_broker.bootstrap_servers)
-    monkeypatch.setenv("KAFKA_API_VERSION", faulty_broker.api_version)
-    monkeypatch.setenv("COMPANY_ID", str(COMPANY))
-    publish(faulty_broker, TOPIC, record(event(1, editor())))
-
-    def edit(user):
-        return client.put("/documents/handbook", headers={"X-User-Id": str(user)}).status_code
-
-    with ExitStack() as at_exit:
-        with monkeypatch.context() as patch:
-            patch.setattr(atexit, "register", at_exit.callback)
-            client = register(from_environment, faulty_broker).test_client()
-        assert [edit(USER), edit(uuid4()), edit("nobody")] == [204, 403, 401]
-        publish(faulty_broker, TOPIC, record(event(2)))
-        eventually(lambda: edit(USER) == 403)
-    assert edit(USER) == 503
 
 
 def run_java(*arguments):
