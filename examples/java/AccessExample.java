@@ -7,10 +7,13 @@ import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
@@ -39,6 +42,9 @@ public class AccessExample {
 
   /** A resource's whole path. Ids are UUIDs in lower case with hyphens, or null. */
   record Path(String organizationId, String projectGroupId, String projectId) {}
+
+  /** Where in one organization a user may do something. With everywhere, the sets are empty. */
+  record Scopes(boolean everywhere, Set<String> projectGroupIds, Set<String> projectIds) {}
 
   record NarrowedRole(String companyId, String roleCode, List<String> permissions) {}
 
@@ -188,32 +194,62 @@ public class AccessExample {
   }
 
   Answer answer(String userId, String permission, Path path, Instant now) {
+    return giving(userId, permission, path.organizationId(), now)
+        .map(held -> held.stream().anyMatch(each -> covers(each, path)))
+        .map(isAllowed -> isAllowed ? Answer.ALLOW : Answer.DENY)
+        .orElse(Answer.REFUSE);
+  }
+
+  /** For a query's WHERE clause. It is empty when the question is refused. */
+  Optional<Scopes> scopes(String userId, String permission, String organizationId, Instant now) {
+    return giving(userId, permission, organizationId, now)
+        .map(held -> within(held, organizationId));
+  }
+
+  private static Scopes within(List<JsonNode> assignments, String organizationId) {
+    var scopes = new Scopes(false, new HashSet<>(), new HashSet<>());
+    for (JsonNode assignment : assignments) {
+      Path own = pathOf(assignment.path("scopeIds"));
+      if (covers(assignment, new Path(organizationId, null, null))) {
+        return new Scopes(true, Set.of(), Set.of());
+      } else if (covers(assignment, new Path(organizationId, own.projectGroupId(), null))) {
+        scopes.projectGroupIds().add(own.projectGroupId());
+      } else if (covers(assignment, new Path(organizationId, null, own.projectId()))) {
+        scopes.projectIds().add(own.projectId());
+      }
+    }
+    return scopes;
+  }
+
+  /** The user's assignments that give the permission now. It is empty for a refusal. */
+  private Optional<List<JsonNode>> giving(
+      String userId, String permission, String organizationId, Instant now) {
     Mark mark = adopted; // Before the snapshot, or it could vouch for one that we have not seen.
     JsonNode snapshot = snapshots.getOrDefault(userId, JSON.missingNode());
     JsonNode company = snapshot.path("companyId");
     String companyId =
-        company.isTextual() || company.isNull() ? company.textValue() : path.organizationId();
+        company.isTextual() || company.isNull() ? company.textValue() : organizationId;
     if (maxLag != null
         && (mark == null || mark.asOfUser(userId, companyId).plus(maxLag).isBefore(now))) {
-      return Answer.REFUSE;
+      return Optional.empty();
     }
 
+    var found = new ArrayList<JsonNode>();
     String wanted = permission.toLowerCase(Locale.ROOT);
     boolean rolesApply = mark != null && occurredAt(snapshot).isBefore(mark.madeAt());
     for (JsonNode assignment : snapshot.path("activeAssignments")) {
       JsonNode end = assignment.required("expiresAt");
       String role = assignment.path("roleCode").asText();
       if ((end.isNull() || now.isBefore(Instant.parse(end.asText())))
-          && covers(assignment, path)
           && (!rolesApply || mark.stillAllows(companyId, role, wanted))) {
         for (JsonNode held : snapshot.path("rolePermissions").path(role)) {
           if (held.asText().equals(wanted)) {
-            return Answer.ALLOW;
+            found.add(assignment);
           }
         }
       }
     }
-    return Answer.DENY;
+    return Optional.of(found);
   }
 
   private static Instant occurredAt(JsonNode snapshot) {
@@ -267,9 +303,33 @@ public class AccessExample {
           System.out.println(vector.path("name").asText() + ": " + question);
         }
       }
+      for (JsonNode question : vector.path("scopeQuestions")) {
+        var expected =
+            new Scopes(
+                question.path("everywhere").asBoolean(),
+                idsOf(question.path("projectGroupIds")),
+                idsOf(question.path("projectIds")));
+        Optional<Scopes> scopes =
+            cache.scopes(
+                question.path("userId").asText(),
+                question.path("permission").asText(),
+                question.path("organizationId").textValue(),
+                Instant.parse(question.path("at").asText()));
+        asked++;
+        if (!scopes.equals(Optional.of(expected))) {
+          wrong++;
+          System.out.println(vector.path("name").asText() + ": " + question);
+        }
+      }
     }
     System.out.printf("%d questions, %d wrong%n", asked, wrong);
     return wrong;
+  }
+
+  private static Set<String> idsOf(JsonNode list) {
+    var ids = new HashSet<String>();
+    list.forEach(id -> ids.add(id.asText()));
+    return ids;
   }
 
   private static AccessExample fromVector(JsonNode vector) {

@@ -1,5 +1,5 @@
 """Release 0.1's name for `pin_identity_consumer`. Both names give the very same objects."""
 
-from pin_identity_consumer import AccessCache, StaleCacheError
+from pin_identity_consumer import AccessCache, Scopes, StaleCacheError, Status, testing
 
-__all__ = ["AccessCache", "StaleCacheError"]
+__all__ = ["AccessCache", "Scopes", "StaleCacheError", "Status", "testing"]

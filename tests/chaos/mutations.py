@@ -52,7 +52,7 @@ MUTATIONS = {
     ),
     "version-guard": Mutation(
         "consumer/pin_identity_consumer/_cache.py",
-        "if version <= self._users.get(user, _UNKNOWN_USER)[0]:",
+        "if version <= self._version_of(user):",
         "if False:",
         MODEL,
         ["AssertionError: a consumer on"],

@@ -5,8 +5,8 @@ import subprocess
 from base64 import b64encode
 from json import dumps
 
+from pin_identity.adapters.kafka.publisher import Record
 from pin_identity.local.postgres_programs import find_programs
-from pin_identity_consumer.kafka.publisher import Record
 from pin_identity_consumer.marks import Receipt, receipts_topic
 from tests.support.kafka import add_mark_topics, new_topic, publish
 from tests.support.service import new_id

@@ -1,5 +1,6 @@
 """The consumer library's public names and signatures, as a stub that griffe can compare."""
 
+import dataclasses
 import inspect
 from pathlib import Path
 
@@ -10,17 +11,27 @@ from pin_identity import consumer
 
 def stub():
     lines = []
-    for name in consumer.__all__:
-        class_ = getattr(consumer, name)
-        bases = ", ".join(base.__name__ for base in class_.__bases__)
-        lines += [f"class {name}({bases}):", "    ..."]
-        for member, value in vars(class_).items():
-            if isinstance(value, property) and not member.startswith("_"):
-                lines += ["    @property", f"    def {member}{inspect.signature(value.fget)}: ..."]
-            elif inspect.isroutine(value) and (member.endswith("__") or member[0] != "_"):
-                lines += ["    @classmethod"] * isinstance(value, classmethod)
-                lines += [f"    def {member}{inspect.signature(inspect.unwrap(value))}: ..."]
+    for module in consumer, consumer.testing:
+        for name in module.__all__:
+            if inspect.isclass(value := getattr(module, name)):
+                lines += _class_stub(value)
+            elif inspect.isfunction(value):
+                lines += [f"def {name}{inspect.signature(value)}: ..."]
     return "\n".join([*lines, ""])
+
+
+def _class_stub(class_):
+    bases = ", ".join(base.__name__ for base in class_.__bases__)
+    lines = [f"class {class_.__name__}({bases}):", "    ..."]
+    if dataclasses.is_dataclass(class_):
+        return lines + [f"    {field.name}: object" for field in dataclasses.fields(class_)]
+    for member, value in vars(class_).items():
+        if isinstance(value, property) and not member.startswith("_"):
+            lines += ["    @property", f"    def {member}{inspect.signature(value.fget)}: ..."]
+        elif inspect.isroutine(value) and (member.endswith("__") or member[0] != "_"):
+            lines += ["    @classmethod"] * isinstance(value, classmethod)
+            lines += [f"    def {member}{inspect.signature(inspect.unwrap(value))}: ..."]
+    return lines
 
 
 def library_breaks(old, new):

@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 from functools import partial
 from uuid import UUID, uuid4
 
+from pin_identity.adapters.kafka.publisher import Record
 from pin_identity_consumer import AccessCache, StaleCacheError
 from pin_identity_consumer.events import TOPIC, UserAccessChangedKafkaEvent
-from pin_identity_consumer.kafka.publisher import Record
 from tests.support import waiting
 
 USER, COMPANY, GROUP, P1, P2 = (UUID(f"abcdef00-0000-4000-8000-{n:012}") for n in range(5))

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from itertools import count
 from uuid import uuid4
 
+from pin_identity.adapters.kafka.publisher import Record
 from pin_identity_consumer.events import TOPIC
-from pin_identity_consumer.kafka.publisher import Record
 from pin_identity_consumer.kafka.reader import Reader
 from pin_identity_consumer.marks import (
     Mark,

@@ -5,12 +5,14 @@ import sys
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
+from types import MappingProxyType
 from uuid import uuid4
 
 import pytest
 
 from pin_identity import consumer
 from pin_identity.consumer import AccessCache
+from pin_identity_consumer.events import Snapshot
 from pin_identity_consumer.records import read
 from tests.consumer.events import COMPANY, END, GROUP, P1, P2, USER, can_edit, editor, event
 
@@ -104,13 +106,6 @@ def test_ids_match_in_any_common_spelling(cache, spell):
     assert not cache.allows(spell(USER), "doc.edit", **asked, project_id=spell(P2))
 
 
-@pytest.mark.parametrize("id", ["", "42", "z" * 32, str(P1)[:-1], f"{P1}0", 42, P1.bytes])
-def test_an_id_that_is_no_uuid_is_an_error_even_where_it_would_not_matter(cache, id):
-    cache.apply(event(1, editor()))
-    with pytest.raises(ValueError, match="must be a UUID"):
-        can_edit(cache, project=id)
-
-
 def test_permissions_match_whole_and_in_any_case(cache):
     cache.apply(event(1, editor(), permissions=["Doc.Edit"]))
     answers = [
@@ -120,11 +115,31 @@ def test_permissions_match_whole_and_in_any_case(cache):
     assert answers == [True, True, False, False, False, False]
 
 
-def test_the_services_reply_about_a_user_can_be_applied_too(cache):
-    fields = ("userId", "companyId", "version", "activeAssignments", "rolePermissions")
-    whole = json.loads(event(1, editor()))
-    assert cache.apply(json.dumps({field: whole[field] for field in fields}))
-    assert can_edit(cache)
+@pytest.mark.parametrize(
+    "form",
+    [
+        Snapshot.model_dump_json,
+        lambda reply: json.loads(reply.model_dump_json()),
+        lambda reply: MappingProxyType(json.loads(reply.model_dump_json())),
+        Snapshot.model_dump,
+        lambda reply: reply.model_dump(by_alias=False),
+        lambda reply: reply,
+    ],
+    ids=["text", "parsed", "a mapping", "with UUIDs", "in snake case", "a model"],
+)
+def test_the_services_reply_about_a_user_can_be_applied_too(cache, clock, form):
+    value = form(Snapshot.model_validate_json(event(1, editor(project=P1, until=END))))
+    assert [cache.apply(value), cache.apply(value)] == [True, False]
+    assert (can_edit(cache, P1), can_edit(cache, P2), cache.unreadable_records) == (True, False, 0)
+    clock[0] = END
+    assert not can_edit(cache, P1)
+
+
+def test_a_parsed_snapshot_may_be_changed_afterwards(cache):
+    parsed = json.loads(event(1, editor(), permissions=["doc.read"]))
+    cache.apply(parsed)
+    parsed["rolePermissions"]["editor"].append("doc.edit")
+    assert not can_edit(cache)
 
 
 def test_wait_for_returns_once_that_version_or_a_later_one_is_there(cache):
@@ -158,7 +173,9 @@ def test_users_share_a_permission_set_until_none_holds_it(cache):
     users, names = [uuid4(), uuid4()], [f"only-here.{uuid4()}"]
     for user in users:
         cache.apply(event(1, editor(), user=user, permissions=names))
-    shared = weakref.ref(read(event(1, editor(), permissions=names)).entitlements[0].permissions)
+    [(permissions, *_)] = read(event(1, editor(), permissions=names)).holdings.values()
+    shared = weakref.ref(permissions)
+    del permissions
     for user in users:
         assert shared() is not None
         cache.apply(event(2, editor(), user=user))
@@ -167,9 +184,19 @@ def test_users_share_a_permission_set_until_none_holds_it(cache):
 
 
 def test_the_public_names_are_the_listed_ones():
-    assert consumer.__all__ == ["AccessCache", "StaleCacheError"]
+    assert consumer.__all__ == ["AccessCache", "Scopes", "StaleCacheError", "Status", "testing"]
     public = {name for name in dir(AccessCache()) if not name.startswith("_")}
-    assert public == {"allows", "apply", "close", "follow", "unreadable_records", "wait_for"}
+    assert public == {
+        "allows",
+        "apply",
+        "close",
+        "follow",
+        "scopes",
+        "status",
+        "unreadable_records",
+        "wait_for",
+        "wait_until_current",
+    }
 
 
 def test_importing_loads_no_database_or_aws_library():

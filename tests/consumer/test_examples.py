@@ -25,7 +25,8 @@ def run_java(*arguments):
 
 
 def all_right(cases):
-    return f"{sum(len(case['questions']) for case in cases)} questions, 0 wrong"
+    asked = sum(len(case["questions"]) + len(case.get("scopeQuestions", [])) for case in cases)
+    return f"{asked} questions, 0 wrong"
 
 
 @pytest.mark.apache_kafka

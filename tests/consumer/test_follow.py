@@ -10,10 +10,11 @@ from uuid import uuid4
 import pytest
 from kafka import errors
 
+from pin_identity.adapters.kafka.publisher import Record
 from pin_identity.local.broker import EmbeddedBroker
 from pin_identity_consumer import AccessCache, StaleCacheError, _cache, _follower
 from pin_identity_consumer.events import TOPIC
-from pin_identity_consumer.kafka.publisher import Record
+from pin_identity_consumer.kafka.topic import Topic, TopicIdentity
 from tests.consumer.events import (
     END,
     USER,
@@ -164,32 +165,6 @@ def test_follow_names_a_missing_topic(broker):
         follow(broker, "mistyped")
 
 
-@pytest.mark.parametrize(
-    ("wrong", "error"),
-    [
-        ({"max_staleness": 0}, ValueError),
-        ({"max_staleness": float("nan")}, ValueError),
-        ({"timeout": -1}, ValueError),
-        ({"sasl_password": "x"}, errors.KafkaConfigurationError),
-    ],
-)
-def test_a_wrong_option_is_named(faulty_broker, wrong, error):
-    with pytest.raises(error, match=next(iter(wrong))):
-        follow(faulty_broker, **wrong)
-
-
-@pytest.mark.parametrize(
-    ("wrong", "error", "words"),
-    [
-        ({"bootstrap_servers": "127.0.0.1:port"}, ValueError, "port"),
-        ({"request_timeout_ms": "1"}, TypeError, "str"),
-    ],
-)
-def test_a_wrong_value_for_kafka_is_not_taken_for_an_outage(faulty_broker, wrong, error, words):
-    with pytest.raises(error, match=words):
-        AccessCache.follow(**faulty_broker.options | wrong)
-
-
 @pytest.mark.apache_kafka
 def test_partitions_added_later_are_followed(broker):
     topic, users = new_topic(broker, 1), [uuid4() for _ in range(40)]
@@ -201,6 +176,25 @@ def test_partitions_added_later_are_followed(broker):
         publish(broker, topic, *(record(event(2, user=user)) for user in users))
         assert all(cache.wait_for(user, 2, 30) for user in users)
     assert len({message.partition for message in read_topic(broker, topic)}) > 1
+
+
+def test_offsets_reached_in_a_topic_made_anew_do_not_count_for_the_old_one(
+    faulty_broker, monkeypatch
+):
+    """The embedded broker cannot delete a topic, so the test gives it an id, and then another."""
+    describe, topic_id, noted = Topic.describe, ["old"], []
+
+    def with_an_id(topic):
+        return describe(topic)._replace(identity=TopicIdentity(None, topic_id[0]))
+
+    monkeypatch.setattr(Topic, "describe", with_an_id)
+    monkeypatch.setattr(_follower, "_LONGEST_INTERVAL_SECONDS", 900)
+    with follow(faulty_broker, max_staleness=3600) as cache:
+        monkeypatch.setattr(cache._adoption, "note_position", lambda at: not noted.append(at))
+        topic_id[0] = "new"
+        publish(faulty_broker, TOPIC, record(event(1)))
+        moved = eventually(lambda: [each for each in noted if any(each.offsets.values())])
+    assert moved[0].topic_id == "new"
 
 
 @pytest.mark.apache_kafka

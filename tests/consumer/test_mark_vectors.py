@@ -38,6 +38,17 @@ def answer(cache, question):
     return "allow" if allowed else "deny"
 
 
+def answer_by_scopes(cache, question):
+    """These questions are all about a whole organization, or the platform."""
+    try:
+        found = cache.scopes(
+            question["userId"], question["permission"], organization_id=question["organizationId"]
+        )
+    except StaleCacheError:
+        return "refuse"
+    return "allow" if found.everywhere else "deny"
+
+
 @pytest.mark.parametrize("case", CASES, ids=[case["name"] for case in CASES])
 @pytest.mark.parametrize("first", ["marks", "snapshots"])
 def test_the_library_passes_the_vectors(case, first):
@@ -58,6 +69,7 @@ def test_the_library_passes_the_vectors(case, first):
     for question in case["questions"]:
         now = datetime.fromisoformat(question["at"])
         assert answer(cache, question) == question["answer"], question
+        assert answer_by_scopes(cache, question) == question["answer"], question
 
 
 @pytest.mark.parametrize(("example", "model"), [(0, Mark), (1, Receipt)])

@@ -7,9 +7,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from kafka import KafkaConsumer, errors
 
+from pin_identity.adapters.kafka.publisher import Record
 from pin_identity_consumer import AccessCache, StaleCacheError, _cache, _mark_follower
 from pin_identity_consumer.events import TOPIC
-from pin_identity_consumer.kafka.publisher import Record
 from pin_identity_consumer.kafka.reader import Reader
 from pin_identity_consumer.marks import FOREVER, Behind, NarrowedRole, marks_topic
 from tests.consumer.events import (
@@ -85,7 +85,7 @@ def test_marks_are_adopted_while_a_partition_is_dead(granted):
         granted.without_leader(TOPIC, 1),
     ):
         clock[0] = LATER
-        eventually(lambda: "no leader" in str(cache._threads.follower.cause()))
+        eventually(lambda: "no leader" in str(cache._feed.follower.cause()))
         produce(granted, TOPIC, [event(2)], partition=0)
         send_mark(granted, at=LATER, offsets=dict.fromkeys(range(PARTITIONS), 0) | {0: 2})
         eventually(lambda: answer(cache) is False)

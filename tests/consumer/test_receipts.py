@@ -9,7 +9,7 @@ from kafka import errors
 
 from pin_identity_consumer import StaleCacheError, _receipt_sender
 from pin_identity_consumer.events import TOPIC
-from pin_identity_consumer.kafka.publisher import Publisher
+from pin_identity_consumer.kafka.writer import Writer
 from pin_identity_consumer.marks import (
     REGISTERS_AGAIN_AFTER,
     Receipt,
@@ -57,15 +57,15 @@ def test_follow_does_not_return_until_a_mark_is_past_its_receipt(faulty_broker):
 
 
 def test_the_cache_already_refuses_when_it_says_that_it_has_closed(faulty_broker, monkeypatch):
-    send, answers = Publisher.send, []
+    write, answers = Writer.write, []
 
-    def asking(publisher, records, **options):
-        if parse(Receipt, records[0].value).closed:
+    def asking(writer, key, value):
+        if parse(Receipt, value).closed:
             answers.append(answer(cache))
-        return send(publisher, records, **options)
+        return write(writer, key, value)
 
     with registered(faulty_broker) as cache:
-        monkeypatch.setattr(Publisher, "send", asking)
+        monkeypatch.setattr(Writer, "write", asking)
     assert eventually(lambda: answers) == ["stale"]
 
 
@@ -91,20 +91,20 @@ def test_a_cache_that_the_service_may_have_forgotten_registers_again(faulty_brok
 
 
 def test_a_cache_goes_on_answering_while_its_receipts_fail(faulty_broker, monkeypatch):
-    send, is_down, clock = Publisher.send, threading.Event(), [END]
+    write, is_down, clock = Writer.write, threading.Event(), [END]
 
-    def failing(publisher, records, **options):
-        if records[0].key and is_down.is_set():
+    def failing(*arguments):
+        if is_down.is_set():
             raise RuntimeError("a bug in the client")
-        return send(publisher, records, **options)
+        return write(*arguments)
 
-    monkeypatch.setattr(Publisher, "send", failing)
+    monkeypatch.setattr(Writer, "write", failing)
     with registered(faulty_broker, clock=lambda: clock[0]) as cache:
         is_down.set()
         clock[0] += timedelta(minutes=1)
         sent = send_mark(faulty_broker, at=clock[0], receipts=all_receipts_read(faulty_broker))
         eventually(lambda: answer(cache) is False)
-        eventually(lambda: "a bug in the client" in cache._threads.why_no_newer_mark())
+        eventually(lambda: "a bug in the client" in cache._feed.why_no_newer_mark())
         is_down.clear()
         eventually(lambda: receipts(faulty_broker)[-1].mark_id == sent.mark_id)
 

@@ -8,7 +8,7 @@ from kafka import KafkaConsumer, errors
 
 from pin_identity_consumer import StaleCacheError
 from pin_identity_consumer.events import TOPIC
-from pin_identity_consumer.kafka.client import Network
+from pin_identity_consumer.kafka.topic import Topic
 from tests.consumer.events import USER, answer, can_edit, editor, event, eventually, follow, refusal
 from tests.support.broker_faults import LIST_OFFSETS
 from tests.support.kafka import CODECS, PARTITIONS, produce
@@ -89,7 +89,7 @@ def broken(*_, **__):
     [
         [(KafkaConsumer, "end_offsets")],
         [(KafkaConsumer, "poll")],
-        [(Network, "refresh")],
+        [(Topic, "describe")],
         # These are called only after another failure has ended the connection.
         [(KafkaConsumer, "poll"), (KafkaConsumer, "__init__")],
         [(KafkaConsumer, "poll"), (KafkaConsumer, "seek")],

@@ -70,7 +70,7 @@ def test_forbidden_marks_stop_only_a_cache_with_max_lag(broker, right, caplog, m
             follow(broker, topic, max_lag=30, timeout=30)
         caplog.clear()
         cache = follow(broker, topic, clock=lambda: later)
-        (marks,) = cache._threads._workers
+        (marks,) = cache._feed._workers
         first = eventually(lambda: marks.outage)
         eventually(lambda: marks.outage is not first)
         allowed = can_edit(cache)

@@ -32,6 +32,12 @@ NOT_SNAPSHOTS = {
     "a user that is no UUID": changed(event(2), userId="secret"),
     "another kind of event": changed(event(2), eventType="secret"),
     "no list of assignments": changed(event(2), activeAssignments=None),
+    "a parsed error reply": {"code": "secret", "status": 404},
+    "a parsed list": [json.loads(event(2))],
+    "a parsed value that JSON cannot hold": json.loads(event(2)) | {"version": object()},
+    "a parsed lone surrogate": json.loads(event(2)) | {"userId": "\ud800"},
+    "a parsed value that contains itself": (circle := {}) or circle.setdefault("secret", circle),
+    "a number": 7,
 }
 
 
@@ -63,6 +69,7 @@ def ids(organization=COMPANY):
         {"expiresAt": "2999-01-01T00:00:00"},
         {"expiresAt": 99_999_999_999},
         {"expiresAt": "9999-12-31T23:59:59-12:00"},
+        {"scopeIds": ids(organization="0x" + "a" * 30)},
         {"roleCode": "unlisted"},
     ],
     ids=str,

@@ -8,7 +8,7 @@ from uuid import UUID
 import pytest
 from jsonschema import Draft202012Validator
 
-from pin_identity.consumer import AccessCache
+from pin_identity.consumer import AccessCache, Scopes
 from pin_identity.domain import scopes
 from pin_identity.domain.access import Access, AssignedEntitlement
 from pin_identity.domain.directory import UserStatus
@@ -19,6 +19,7 @@ from tools.event_schema import DOCS
 
 CASES = json.loads((DOCS / "decision-vectors.json").read_bytes())["cases"]
 PATH_FIELDS = ("organizationId", "projectGroupId", "projectId")
+SCOPE_FIELDS = ("projectGroupIds", "projectIds")
 
 every_case = pytest.mark.parametrize("case", CASES, ids=[case["name"] for case in CASES])
 
@@ -41,6 +42,13 @@ def test_the_library_passes_the_vectors(case, order):
             project_id=project,
         )
         assert allowed == question["allowed"], question
+    for question in case["scopeQuestions"]:
+        now = datetime.fromisoformat(question["at"])
+        found = cache.scopes(
+            question["userId"], question["permission"], organization_id=question["organizationId"]
+        )
+        groups, projects = (set(map(UUID, question[ids])) for ids in SCOPE_FIELDS)
+        assert found == Scopes(question["everywhere"], groups, projects), question
 
 
 def entitlements(snapshot):

@@ -5,8 +5,8 @@ from contextlib import ExitStack, closing
 import pytest
 from kafka import errors
 
+from pin_identity.adapters.kafka.publisher import Delivery, Publisher, Record
 from pin_identity_consumer.events import TOPIC
-from pin_identity_consumer.kafka.publisher import Delivery, Publisher, Record
 from tests.support.broker_faults import PRODUCE
 from tests.support.kafka import PARTITIONS, new_topic, read_topic
 

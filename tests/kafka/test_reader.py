@@ -1,9 +1,9 @@
 import pytest
 from kafka import TopicPartition, errors
 
+from pin_identity.adapters.kafka.publisher import Record
 from pin_identity_consumer.errors import BrokerUnavailableError
 from pin_identity_consumer.events import TOPIC
-from pin_identity_consumer.kafka.publisher import Record
 from pin_identity_consumer.kafka.reader import Reader
 from tests.support.broker_faults import FETCH
 from tests.support.kafka import PARTITIONS, new_topic, produce, publish, read_topic

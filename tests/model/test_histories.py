@@ -21,10 +21,10 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
+from pin_identity.adapters.kafka.publisher import Delivery, Outcome
 from pin_identity.consumer import AccessCache
 from pin_identity.services.relay.loop import relay
 from pin_identity_consumer.errors import NoTopicError
-from pin_identity_consumer.kafka.publisher import Delivery, Outcome
 from tests.model.clock import stopped_clock
 from tests.model.model import ADMINISTRATOR, MANAGE, READ, ROLES, USERS, Model, Refused
 from tests.support.service import SYSTEM_ROLE

@@ -4,8 +4,8 @@ from collections import Counter
 
 import pytest
 
+from pin_identity.adapters.kafka.publisher import Publisher
 from pin_identity.store import locks
-from pin_identity_consumer.kafka.publisher import Publisher
 from tests.service.steps import (
     add_holders,
     consumer,

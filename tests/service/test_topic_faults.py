@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from pin_identity.adapters.kafka.publisher import _partition_of
 from pin_identity.consumer import StaleCacheError
 from pin_identity.services.relay import refill
-from pin_identity_consumer.kafka.publisher import _partition_of
 from pin_identity_consumer.marks import FOREVER, marks_topic, receipts_topic
 from tests.service.steps import add_holders, editor_of, faults, ids
 from tests.service.wire import Wire, answer, comes_to_answer

@@ -8,8 +8,8 @@ import pytest
 from kafka import KafkaProducer
 
 from pin_identity.adapters.kafka.options import client_options
+from pin_identity.adapters.kafka.publisher import Delivery, Publisher
 from pin_identity_consumer.events import TOPIC
-from pin_identity_consumer.kafka.publisher import Delivery, Publisher
 from pin_identity_consumer.kafka.reader import Reader
 from pin_identity_consumer.marks import marks_topic, receipts_topic
 

@@ -5,26 +5,50 @@ import threading
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from typing import TYPE_CHECKING, Any, Self
+from numbers import Number
+from typing import TYPE_CHECKING, Any, Protocol, Self
 from uuid import UUID
 
 from pin_identity_consumer._adopted_mark import AdoptedMark
 from pin_identity_consumer._adoption import Adoption
+from pin_identity_consumer._holdings import (
+    Holdings,
+    RoleCheck,
+    Scopes,
+    any_allows,
+    read_path,
+    scopes_allowing,
+)
+from pin_identity_consumer._ids import as_bytes, as_optional_bytes
 from pin_identity_consumer._log import log
-from pin_identity_consumer._options import as_seconds, check_name
-from pin_identity_consumer.decision import allowing
+from pin_identity_consumer._options import (
+    as_permission,
+    as_seconds,
+    as_wait,
+    check_name,
+    check_topic,
+)
+from pin_identity_consumer._status import Status
 from pin_identity_consumer.errors import StaleCacheError, UnreadableError
 from pin_identity_consumer.events import TOPIC
 from pin_identity_consumer.marks import FOREVER
-from pin_identity_consumer.records import UNKNOWN_COMPANY, RoleEntitlement, as_number, as_path, read
+from pin_identity_consumer.records import UNKNOWN_COMPANY, Value, read
 
 if TYPE_CHECKING:
-    from pin_identity_consumer._threads import Threads
     from pin_identity_consumer.kafka.reader import Message
 
-# A user's access version, entitlements and company, and when their snapshot occurred.
-_Entry = tuple[int, tuple[RoleEntitlement, ...], Any, float]
-_UNKNOWN_USER: _Entry = (-1, (), UNKNOWN_COMPANY, -math.inf)  # Every real version is higher.
+# A user's access version, holdings and company, and when their snapshot occurred.
+_Entry = tuple[int, Holdings, bytes | None, float]
+_UNKNOWN_USER: _Entry = (-1, {}, UNKNOWN_COMPANY, -math.inf)  # Every real version is higher.
+
+
+class _Feed(Protocol):
+    """What keeps a cache current: the threads that follow the topic, or a stand-in in a test."""
+
+    def check(self) -> None: ...
+    def wait_until_current(self, timeout: float) -> bool: ...
+    def why_no_newer_mark(self) -> str: ...
+    def close(self) -> None: ...
 
 
 class AccessCache:
@@ -35,13 +59,15 @@ class AccessCache:
     """
 
     def __init__(self, *, clock: Callable[[], datetime] | None = None) -> None:
+        if clock is not None and not callable(clock):
+            raise ValueError(f"clock must be a function that returns the time, not {clock!r:.80}.")
         self._clock = clock or partial(datetime.now, UTC)
         # An entry is replaced whole and never changed, so `allows` needs no lock.
-        self._users: dict[int, _Entry] = {}
+        self._users: dict[bytes, _Entry] = {}
         self._changed = threading.Condition()
         self._unreadable = 0
         self._adoption = Adoption(self._clock, self._report)
-        self._threads: Threads | None = None
+        self._feed: _Feed | None = None
 
     @classmethod
     def follow(
@@ -70,12 +96,13 @@ class AccessCache:
         # imports this package for the decision rule.
         from pin_identity_consumer._threads import Threads
 
+        check_topic(topic)
         lag = None if max_lag is None else timedelta(seconds=as_seconds("max_lag", max_lag))
         if name is not None:
             check_name(name, lag)
         cache = cls(clock=clock)
         cache._adoption = Adoption(cache._clock, cache._report, max_lag=lag, is_named=bool(name))
-        cache._threads = Threads(
+        cache._feed = threads = Threads(
             {"bootstrap_servers": bootstrap_servers, **kafka_options},
             topic,
             adoption=cache._adoption,
@@ -87,7 +114,7 @@ class AccessCache:
             timeout=as_seconds("timeout", timeout),
         )
         try:
-            cache._threads.start()
+            threads.start()
         except BaseException:
             cache.close()
             raise
@@ -106,45 +133,70 @@ class AccessCache:
 
         Give the resource's whole path: a role held on a group counts only if the group is named.
         Raises `StaleCacheError` if a following cache is not current, or cannot vouch for this user
-        within `max_lag`. Raises `ValueError` for an id that is not a UUID.
+        within `max_lag`. Raises `ValueError`, naming the argument, for an id that is not a UUID.
         """
-        if self._threads:
-            self._threads.follower.check()
-        path = as_path(organization_id, project_group_id, project_id)
-        user, permission = as_number(user_id), permission.lower()
-        # The mark is read before the user's entry. In the other order, a mark adopted in between
-        # would vouch for a snapshot that this question has not seen.
-        adopted, max_lag = self._adoption.current, self._adoption.max_lag
-        _, entitlements, company, occurred_at = self._users.get(user, _UNKNOWN_USER)
-        now = self._clock()
-        if company == UNKNOWN_COMPANY:
-            company = path.organization_id
-        if max_lag is not None and (
-            adopted is None
-            or now > adopted.fresh_until
-            or user in adopted.users_behind
-            or company in adopted.companies_behind
-        ):
-            self._check_lag(adopted, user, company, now, max_lag)
-        found = allowing(entitlements, permission, path, now)
-        if adopted and adopted.roles and occurred_at < adopted.made_at:
-            return adopted.still_allows(found, permission, company)
-        return any(found)
-
-    def apply(self, record_value: bytes | str | None) -> bool:
-        """Take one record's value, and return whether it was newer than what the cache had.
-
-        Records may come in any order. A bad value never raises: see `unreadable_records`.
-        """
-        return self._apply(record_value, "A record")
-
-    def wait_for(self, user_id: UUID | str, version: int, timeout: float) -> bool:
-        """Wait up to `timeout` seconds for this access version or a later one; say if it came."""
-        user = as_number(user_id)
-        with self._changed:
-            return self._changed.wait_for(
-                lambda: self._users.get(user, _UNKNOWN_USER)[0] >= version, timeout
+        try:
+            organization, keys = read_path(organization_id, project_group_id, project_id)
+        except TypeError:  # An id cannot be hashed. Without its cache, `read_path` names it.
+            organization, keys = read_path.__wrapped__(
+                organization_id, project_group_id, project_id
             )
+        permission = as_permission(permission)
+        holdings, now, role_check = self._look_up(user_id, organization)
+        return any_allows(holdings, keys, permission, now, role_check)
+
+    def scopes(
+        self, user_id: UUID | str, permission: str, *, organization_id: UUID | str | None
+    ) -> Scopes:
+        """Where in this organization the user may do this now, for a query's `WHERE` clause.
+
+        It agrees with `allows` on every path in the organization, and raises when that would.
+        """
+        organization = as_optional_bytes("organization_id", organization_id)
+        permission = as_permission(permission)
+        holdings, now, role_check = self._look_up(user_id, organization)
+        return scopes_allowing(holdings, organization, permission, now, role_check)
+
+    def apply(self, record_value: Value) -> bool:
+        """Take a record's value or a parsed snapshot, and say if it was newer than the cache's.
+
+        Snapshots may come in any order. A bad value never raises: see `unreadable_records`.
+        """
+        return self._apply(record_value)
+
+    def wait_for(self, user_id: UUID | str, version: int, timeout: float | timedelta) -> bool:
+        """Wait up to `timeout` seconds for this access version or a later one; say if it came."""
+        user, seconds = as_bytes("user_id", user_id), as_wait(timeout)
+        if not isinstance(version, Number):
+            raise ValueError(f"version must be a number, and {version!r:.80} is not.")
+        with self._changed:
+            return self._changed.wait_for(lambda: self._version_of(user) >= version, seconds)
+
+    def wait_until_current(self, timeout: float | timedelta) -> bool:
+        """Wait up to `timeout` seconds for all that is on the topic now; say if it came.
+
+        With `max_lag`, it also waits within that time for a mark that is recent enough. A cache
+        that you feed yourself has nothing to wait for, and returns true.
+        """
+        seconds = as_wait(timeout)
+        return self._feed is None or self._feed.wait_until_current(seconds)
+
+    def status(self) -> Status:
+        """For probes and metrics. It asks no broker, and never raises."""
+        adopted, max_lag = self._adoption.current, self._adoption.max_lag
+        lag = reason = None
+        try:
+            now = self._clock()
+            if adopted:
+                lag = max(0.0, (now - adopted.mark.as_of).total_seconds())
+            if self._feed:
+                self._feed.check()
+            if max_lag is not None:
+                as_of = adopted.mark.as_of if adopted else FOREVER
+                self._check_lag(adopted, as_of, now, max_lag, whom="anyone")
+        except Exception as error:  # Apart from a refusal, that can come from the caller's clock.
+            reason = str(error) or repr(error)
+        return Status(reason is None, lag, len(self._users), self._unreadable, reason)
 
     @property
     def unreadable_records(self) -> int:
@@ -153,8 +205,8 @@ class AccessCache:
 
     def close(self) -> None:
         """Stop following. A cache that followed answers no more questions."""
-        if self._threads:
-            self._threads.close()
+        if self._feed:
+            self._feed.close()
 
     def __enter__(self) -> Self:
         return self
@@ -162,52 +214,79 @@ class AccessCache:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _look_up(
+        self, user_id: UUID | str, organization: bytes | None
+    ) -> tuple[Holdings, datetime, RoleCheck | None]:
+        """What a question about this user is answered from. Raises if the cache must refuse it."""
+        user = as_bytes("user_id", user_id)
+        if feed := self._feed:
+            feed.check()
+        # The mark is read before the user's entry. In the other order, a mark adopted in between
+        # would vouch for a snapshot that this question has not seen.
+        adopted, max_lag = self._adoption.current, self._adoption.max_lag
+        _, holdings, company, occurred_at = self._users.get(user, _UNKNOWN_USER)
+        now = self._clock()
+        if company is UNKNOWN_COMPANY:
+            company = organization
+        if max_lag is not None and (
+            adopted is None
+            or now > adopted.fresh_until
+            or user in adopted.users_behind
+            or company in adopted.companies_behind
+        ):
+            as_of = adopted.as_of(user, company) if adopted else FOREVER
+            self._check_lag(adopted, as_of, now, max_lag, whom="this user")
+        if adopted and adopted.roles and occurred_at < adopted.made_at:
+            return holdings, now, partial(adopted.still_allows, company)
+        return holdings, now, None
+
     def _check_lag(
         self,
         adopted: AdoptedMark | None,
-        user: int,
-        company: int | None,
+        as_of: datetime,
         now: datetime,
         max_lag: timedelta,
+        *,
+        whom: str,
     ) -> None:
-        """Raise `StaleCacheError` unless the mark is recent enough for this user."""
-        as_of = adopted.as_of(user, company) if adopted else FOREVER
+        """Raise `StaleCacheError` unless `as_of`, up to which the mark holds, is recent enough."""
         if as_of > FOREVER and now - as_of <= max_lag:
             return
         if adopted and now - adopted.mark.made_at <= max_lag:
             cause = "the service has changes that it has not been able to publish yet"
         else:
             cause = self._why_no_newer_mark()
-        vouched = "No mark vouches for this user"
+        vouched = f"No mark vouches for {whom}"
         if as_of > FOREVER:
             vouched += f" in the last {(now - as_of).total_seconds():.1f} s"
         raise StaleCacheError(f"{vouched}, and max_lag is {max_lag.total_seconds():g} s: {cause}.")
 
     def _why_no_newer_mark(self) -> str:
-        return self._threads.why_no_newer_mark() if self._threads else self._adoption.obstacle()
+        return self._feed.why_no_newer_mark() if self._feed else self._adoption.obstacle()
+
+    def _version_of(self, user: bytes) -> int:
+        return self._users.get(user, _UNKNOWN_USER)[0]
 
     def _apply_message(self, message: "Message") -> None:
-        self._apply(
-            message.value, f"The record at partition {message.partition}, offset {message.offset}"
-        )
+        self._apply(message.value, message)
 
-    def _apply(self, value: bytes | str | None, record: str) -> bool:
+    def _apply(self, value: Value, message: "Message | None" = None) -> bool:
         try:
-            user, version, entitlements, company, occurred_at, left_out = read(value)
+            user, version, holdings, company, occurred_at, left_out = read(value)
         except UnreadableError as error:
-            self._report(f"{record} is not a snapshot, and was skipped ({error}).")
+            self._report(f"{_name(message)} is not a snapshot, and was skipped ({error}).")
             return False
         if left_out:
             self._report(
-                f"{record} has {left_out} assignment(s) that this library does not understand, "
-                f"which give no access (user {UUID(int=user)}, version {version})."
+                f"{_name(message)} has {left_out} assignment(s) that this library does not "
+                f"understand, which give no access (user {UUID(bytes=user)}, version {version})."
             )
         with self._changed:
             # The version of a user with no access is kept too. Without it, a late duplicate of an
             # older snapshot would give their access back.
-            if version <= self._users.get(user, _UNKNOWN_USER)[0]:
+            if version <= self._version_of(user):
                 return False
-            self._users[user] = (version, entitlements, company, occurred_at)
+            self._users[user] = (version, holdings, company, occurred_at)
             self._changed.notify_all()
         return True
 
@@ -215,3 +294,9 @@ class AccessCache:
         with self._changed:
             self._unreadable += 1
         log.warning(fault)
+
+
+def _name(message: "Message | None") -> str:
+    if message is None:
+        return "A record"
+    return f"The record at partition {message.partition}, offset {message.offset}"

@@ -8,8 +8,8 @@ from contextlib import suppress
 
 from pin_identity_consumer._adoption import Adoption, Position
 from pin_identity_consumer._log import log
+from pin_identity_consumer.deadlines import seconds_until
 from pin_identity_consumer.errors import BrokerUnavailableError, NoLeaderError, StaleCacheError
-from pin_identity_consumer.kafka.client import seconds_until
 from pin_identity_consumer.kafka.reader import Message, Reader
 
 _LONGEST_INTERVAL_SECONDS = 2.0
@@ -40,6 +40,9 @@ class Follower:
         self._interval = min(_LONGEST_INTERVAL_SECONDS, max_staleness / 4)
         self._current_as_of = -math.inf, -math.inf  # By the monotonic clock, and by the wall clock.
         self._last_error: Exception | None = None
+        self._noted: Position | None = None
+        self._next_noting = 0.0
+        self._waiters: list[threading.Event] = []  # Callers of `wait_until_current`.
         self._started = threading.Event()  # Set when the thread has caught up, or has ended.
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._run, name="pin-identity-follow", daemon=True)
@@ -58,6 +61,15 @@ class Follower:
         """Also returns true if the thread has ended, which `check` then reports."""
         return self._started.wait(timeout)
 
+    def wait_until_current(self, timeout: float) -> bool:
+        """Wait for a catching up that starts after this call. The thread starts one for it soon."""
+        self._waiters.append(caught_up := threading.Event())
+        try:
+            # A thread that ends sets `_closed` first, and then wakes every waiter in the list.
+            return self._is_running() and caught_up.wait(timeout) and self._is_running()
+        finally:
+            self._waiters.remove(caught_up)
+
     def stop(self) -> None:
         self._closed.set()
 
@@ -69,7 +81,7 @@ class Follower:
 
     def check(self) -> None:
         """Raise `StaleCacheError` unless the cache was current within `max_staleness`."""
-        if self._closed.is_set() or not self._thread.is_alive():
+        if not self._is_running():
             raise StaleCacheError(self._why_stopped()) from self._last_error
         # Neither clock is enough alone. The monotonic one may stand still while the process is
         # frozen, as on Lambda, and the wall clock may be set back.
@@ -81,6 +93,12 @@ class Follower:
 
     def cause(self) -> object:
         return self._last_error or "the broker is silent, or the cache is far behind"
+
+    def _is_running(self) -> bool:
+        return not self._closed.is_set() and self._thread.is_alive()
+
+    def _is_waited_for(self) -> bool:
+        return not all(waiter.is_set() for waiter in self._waiters.copy())
 
     def _why_stopped(self) -> str:
         if self._last_error and not isinstance(self._last_error, BrokerUnavailableError):
@@ -100,7 +118,8 @@ class Follower:
             log.exception("The access cache has stopped, and will answer no more questions.")
         finally:
             self._closed.set()
-            self._started.set()
+            for waiter in self._started, *self._waiters:
+                waiter.set()
             self._reader.close()
 
     def _round(self) -> None:
@@ -115,21 +134,27 @@ class Follower:
         try:
             while time.monotonic() < next_round and not self._closed.is_set():
                 self._apply_all(self._reader.poll(_POLL_SECONDS))
+                if self._is_waited_for():
+                    return
         except BrokerUnavailableError as outage:
             if not self._last_error:  # An error from catching up says more, such as the partition.
                 self._report(outage)
-            self._closed.wait(self._interval / 2)
+            self._closed.wait(_POLL_SECONDS if self._is_waited_for() else self._interval / 2)
 
     def _catch_up(self) -> None:
-        asked_at, wall = time.monotonic(), time.time()
+        asked_at, wall, waiters = time.monotonic(), time.time(), self._waiters.copy()
         for batch in self._reader.read_to_end():
             if self._closed.is_set():
                 return
             self._apply_all(batch)
-        self._note_position()  # The reader may have passed offsets that hold no record.
+        # The reader may have passed offsets that hold no record, so the position is noted again.
+        if not self._note_position():
+            return
         if self._last_error:
             log.info("The access cache has caught up again.")
         self._current_as_of, self._last_error = (asked_at, wall), None
+        for waiter in waiters:
+            waiter.set()
         # If the first read took long, `asked_at` is already old and the cache would go stale just
         # after `follow` returned. In that case it waits for the next round, which is short.
         if time.monotonic() < asked_at + self._max_staleness / 2:
@@ -138,14 +163,28 @@ class Follower:
     def _apply_all(self, messages: Iterable[Message]) -> None:
         for message in messages:
             self._apply(message)
-        self._note_position()
+        if time.monotonic() >= self._next_noting:
+            self._note_position()
 
-    def _note_position(self) -> None:
-        """Call this only when every record that the reader has returned is applied."""
-        if identity := self._reader.topic_identity:
-            position = Position(identity.topic_id, dict(self._reader.offsets))
-            if not self._adoption.note_position(position):
-                self._reader.start_over()
+    def _note_position(self) -> bool:
+        """Call this only when every record that the reader has returned is applied.
+
+        It returns false if the topic has to be read again from its start, or has a new partition.
+        """
+        read = self._position()
+        if read != self._noted:
+            # A mark must not be adopted for offsets that were reached in another topic.
+            self._reader.confirm_topic()
+            self._next_noting = time.monotonic() + _POLL_SECONDS
+        self._noted = self._position()
+        if not self._adoption.note_position(self._noted):
+            self._reader.start_over()
+            return False
+        return read == self._noted
+
+    def _position(self) -> Position:
+        identity = self._reader.topic_identity
+        return Position(identity.topic_id if identity else None, dict(self._reader.offsets))
 
     def _report(self, outage: BrokerUnavailableError) -> None:
         if str(outage) != str(self._last_error):

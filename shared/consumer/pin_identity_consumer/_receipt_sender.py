@@ -13,13 +13,12 @@ from pin_identity_consumer._adoption import Adoption, Registration
 from pin_identity_consumer._log import log
 from pin_identity_consumer._worker import Worker
 from pin_identity_consumer.errors import BrokerUnavailableError
-from pin_identity_consumer.kafka.publisher import Publisher, Record
+from pin_identity_consumer.kafka.writer import Place, Writer
 from pin_identity_consumer.marks import Receipt
 
 _HEARTBEAT_SECONDS = 60.0
 _REMINDER_SECONDS = 2.0
 _RETRY_SECONDS = 0.5
-_HEADERS = [("content-type", b"application/json")]
 
 
 class ReceiptSender(Worker):
@@ -27,19 +26,17 @@ class ReceiptSender(Worker):
 
     def __init__(
         self,
-        publisher: Publisher,
+        writer: Writer,
         adoption: Adoption,
         clock: Callable[[], datetime],
         *,
         name: str,
         max_lag: timedelta,
-        timeout: float,
     ) -> None:
         super().__init__("pin-identity-receipts", job="send receipts")
-        self._publisher = publisher
+        self._writer = writer
         self._adoption = adoption
         self._clock = clock
-        self._timeout = timeout
         self._receipt = Receipt(
             contract_version=1,
             name=name,
@@ -50,7 +47,6 @@ class ReceiptSender(Worker):
         )
         self._registration: Registration | None = None
         self._last_offset = -1
-        self._may_be_known = False
 
     def stop(self) -> None:
         """Call this only once the cache refuses every question: the last receipt says so."""
@@ -62,14 +58,11 @@ class ReceiptSender(Worker):
     def _step(self) -> None:
         sent_at = self._clock()
         self._receipt = self._receipt.but(mark_id=self._adopted_id())
-        offset = self._send(self._receipt)
-        topic_id, mine = self._publisher.topic_id, self._registration
-        if mine and (topic_id != mine.topic_id or offset <= self._last_offset):
-            # The topic was created again, or has lost records. Only a new connection is sure to
-            # know its id, so the next receipt is the one that registers.
-            self._publisher.close()
-            mine = None
-        elif mine and not mine.has_lapsed(self._clock()):
+        topic_id, offset = self._send(self._receipt)
+        mine = self._registration
+        # In a topic that was created again, or has lost records, the earlier receipts are gone.
+        is_continued = mine and topic_id == mine.topic_id and offset > self._last_offset
+        if mine and is_continued and not mine.has_lapsed(self._clock()):
             mine = mine._replace(renewed_at=sent_at)
         else:
             mine = Registration(topic_id, offset, sent_at)
@@ -86,39 +79,27 @@ class ReceiptSender(Worker):
                 if self._adoption.changed.wait_for(self._has_news, _REMINDER_SECONDS):
                     return
             if self._adoption.awaits_registration():
-                # The service may be reading a new receipts topic, which this connection has missed.
-                self._publisher.close()
-                return
+                return  # The service may be reading a new receipts topic.
 
     def _finish(self) -> None:
         try:
-            if self._may_be_known:
+            if self._writer.has_sent:
                 self._send(self._receipt.but(mark_id=self._adopted_id(), closed=True))
         except BrokerUnavailableError as outage:
             log.warning("The access cache could not report that it has closed. %s", outage)
         finally:
-            self._publisher.close()
+            self._writer.close()
 
     def _has_news(self) -> bool:
-        return (
-            self._stopped.is_set()
-            or self._registration is None
-            or self._adopted_id() != self._receipt.mark_id
-        )
+        return self._stopped.is_set() or self._adopted_id() != self._receipt.mark_id
 
     def _adopted_id(self) -> UUID | None:
         adopted = self._adoption.current
         return adopted.mark.mark_id if adopted else None
 
-    def _send(self, receipt: Receipt) -> int:
-        """Return the offset at which the broker has stored the receipt, or raise."""
+    def _send(self, receipt: Receipt) -> Place:
         key = f"{receipt.name}/{receipt.instance}".encode()
-        record = Record(key, receipt.model_dump_json().encode(), _HEADERS)
-        (outcome,) = self._publisher.send([record], timeout=self._timeout)
-        self._may_be_known |= outcome.partition is not None
-        if outcome.offset is None:
-            raise self._publisher.outage or BrokerUnavailableError(outcome.reason)
-        return outcome.offset
+        return self._writer.write(key, receipt.model_dump_json().encode())
 
 
 def _new_instance_id() -> str:

@@ -4,8 +4,9 @@ import threading
 from abc import ABC, abstractmethod
 
 from pin_identity_consumer._log import log
+from pin_identity_consumer.deadlines import seconds_until
 from pin_identity_consumer.errors import BrokerUnavailableError
-from pin_identity_consumer.kafka.client import seconds_until, unavailable
+from pin_identity_consumer.kafka.failures import unavailable
 
 
 class Worker(ABC):

@@ -1,133 +1,150 @@
-"""Turns a record's value into what a cache keeps: a user, a version and entitlements."""
+"""Turns a record's value into what a cache keeps: a user, a version and their holdings."""
 
 import math
-from dataclasses import dataclass
-from datetime import UTC, datetime
-from functools import lru_cache
-from typing import Annotated, Any, Literal, NamedTuple
+from collections.abc import Mapping
+from datetime import UTC
+from functools import cache, lru_cache
+from typing import Annotated, Any, Literal, NamedTuple, NotRequired, TypeAlias, TypeVar
 from uuid import UUID
 from weakref import WeakValueDictionary
 
-from pydantic import Field, ValidationError
+from pydantic import (
+    AfterValidator,
+    AwareDatetime,
+    BaseModel,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    with_config,
+)
+from pydantic.alias_generators import to_camel
+from pydantic_core import to_json
+from typing_extensions import TypedDict  # Pydantic cannot use Python 3.11's own.
 
-from pin_identity_consumer.decision import Entitlement
+from pin_identity_consumer._holdings import Holdings, scope_key
+from pin_identity_consumer._ids import as_optional_bytes
 from pin_identity_consumer.errors import UnreadableError
-from pin_identity_consumer.events import ActiveAssignment
-from pin_identity_consumer.resource import Instant, Resource
-from pin_identity_consumer.scopes import Path, Scope, ScopeType
 
-# How many scopes, and how many paths, are remembered for reuse. Each takes about 300 bytes.
-_REMEMBERED = 16_384
+Value: TypeAlias = bytes | str | Mapping[str, Any] | BaseModel | None
 
-UNKNOWN_COMPANY = -1  # No id is negative. None would mean the platform's own staff.
-
-
-@dataclass(frozen=True, slots=True)
-class RoleEntitlement(Entitlement):
-    """The role is kept because a mark may narrow it.
-
-    Python allocates in steps of 16 bytes, so this fourth field takes no more memory.
-    """
-
-    role_code: str
+UNKNOWN_COMPANY = b"?"  # None would mean the platform's own staff.
 
 
 class Reading(NamedTuple):
-    user: int
+    user: bytes
     version: int
-    entitlements: tuple[RoleEntitlement, ...]
-    company: int | None
+    holdings: Holdings
+    company: bytes | None
     occurred_at: float
     """In seconds since 1970. A snapshot with no readable time counts as older than any mark."""
     left_out: int
     """How many assignments were not understood."""
 
 
-class _Snapshot(Resource):
-    """Only the fields that decisions need, so that a change to any other cannot fail a record."""
+# These three have only the fields that decisions need, so that a change to any other cannot fail a
+# record. They are dicts because models take several times as long to make.
+class _ScopeIds(TypedDict):
+    organization_id: str | None
+    project_group_id: str | None
+    project_id: str | None
 
-    event_type: Literal["UserAccessChangedKafkaEvent"] = "UserAccessChangedKafkaEvent"
+
+class _Assignment(TypedDict):
+    role_code: str
+    scope_type: str
+    scope_ids: _ScopeIds
+    expires_at: AwareDatetime | None
+
+
+T = TypeVar("T")
+_OrAnything = Annotated[T | Any, Field(union_mode="left_to_right")]
+_OrNone = Annotated[
+    T | Annotated[Any, AfterValidator(lambda _: None)], Field(union_mode="left_to_right")
+]
+
+
+# The settings hold for the dicts inside it too. Most strings here are ids, not worth remembering.
+@with_config(ConfigDict(alias_generator=to_camel, validate_by_name=True, cache_strings="keys"))
+class _Snapshot(TypedDict):
+    event_type: NotRequired[Literal["UserAccessChangedKafkaEvent"]]
     user_id: UUID
-    version: int = Field(ge=0, lt=2**63)
-    # An assignment that fails validation is accepted as `Any`, and left out later. Rejecting the
-    # whole snapshot would keep the user's old access, including whatever this snapshot revokes.
-    active_assignments: list[Annotated[ActiveAssignment | Any, Field(union_mode="left_to_right")]]
-    role_permissions: dict[str, list[str]]
+    version: Annotated[int, Field(ge=0, lt=2**63)]
+    # An assignment that is not valid becomes None, and is left out later. Rejecting the whole
+    # snapshot would keep the user's old access, including whatever this snapshot revokes.
+    active_assignments: list[_OrNone[_Assignment]]
+    role_permissions: dict[str, tuple[str, ...]]
     # Only marks need these two, and for the same reason a bad one does not fail the snapshot.
-    company_id: UUID | Any = Field(UNKNOWN_COMPANY, union_mode="left_to_right")
-    occurred_at: Instant | Any = Field(None, union_mode="left_to_right")
+    company_id: NotRequired[_OrAnything[UUID]]
+    occurred_at: NotRequired[_OrNone[AwareDatetime]]
 
 
-def as_number(id: UUID | str | None) -> Any:
-    """An id as an integer, which takes less than half the memory of a `UUID`.
+@cache  # Built at its first use, which shortens the cold start of a function that reads none.
+def _snapshots() -> TypeAdapter[_Snapshot]:
+    return TypeAdapter(_Snapshot)
 
-    `Scope` and `Path` only compare their ids, so the cache can put integers into them.
-    """
-    if id is None:
-        return None
-    if isinstance(id, UUID):
-        return id.int
+
+def read(value: Value) -> Reading:
     try:
-        digits = id.replace("-", "")
-        return int(digits, 16) if len(digits) == 32 else UUID(id.strip().lower()).int
-    except (AttributeError, TypeError, ValueError):
-        raise ValueError(f"An id must be a UUID, and {id!r:.80} is not.") from None
-
-
-@lru_cache(maxsize=_REMEMBERED)
-def as_path(*ids: UUID | str | None) -> Path:
-    """Cached, because parsing ids takes half of a check's time and the same paths keep coming."""
-    return Path(*map(as_number, ids))
-
-
-def read(value: bytes | str | None) -> Reading:
-    try:
-        snapshot = _Snapshot.model_validate_json(value or b"", strict=True)
+        snapshot = _snapshots().validate_json(_as_json(value), strict=True)
     except ValidationError as error:
         raise UnreadableError.because_of(error) from None
-    roles = {code: _shared_permissions(names) for code, names in snapshot.role_permissions.items()}
-    listed = snapshot.active_assignments
-    entitlements = tuple(filter(None, (_entitlement(each, roles) for each in listed)))
-    left_out = len(listed) - len(entitlements)
-    occurred_at = snapshot.occurred_at
+    roles = snapshot["role_permissions"]
+    holdings: Holdings = {}
+    left_out = sum(not _hold(holdings, each, roles) for each in snapshot["active_assignments"])
+    occurred_at = snapshot.get("occurred_at")
     return Reading(
-        snapshot.user_id.int,
-        snapshot.version,
-        entitlements,
-        _company(snapshot.company_id),
-        occurred_at.timestamp() if isinstance(occurred_at, datetime) else -math.inf,
+        snapshot["user_id"].bytes,
+        snapshot["version"],
+        holdings,
+        _company(snapshot.get("company_id", UNKNOWN_COMPANY)),
+        occurred_at.timestamp() if occurred_at else -math.inf,
         left_out,
     )
 
 
-def _company(company_id: object) -> Any:
+def _as_json(value: Value) -> bytes | bytearray | str:
+    """A parsed snapshot is written out again, so that one set of rules reads both forms."""
+    if isinstance(value, bytes | bytearray | str):
+        return value
+    try:
+        return to_json(dict(value) if isinstance(value, Mapping) else value)
+    except (TypeError, ValueError):
+        raise UnreadableError("value: holds something that JSON cannot") from None
+
+
+def _company(company_id: object) -> bytes | None:
     if isinstance(company_id, UUID):
-        return _shared(company_id.int)
+        return _shared(company_id.bytes)  # type: ignore[no-any-return]
     return None if company_id is None else UNKNOWN_COMPANY
 
 
-def _entitlement(assignment: object, roles: dict[str, frozenset[str]]) -> RoleEntitlement | None:
-    """What an assignment gives, or None if this library does not understand it."""
-    if not isinstance(assignment, ActiveAssignment) or assignment.role_code not in roles:
-        return None
-    kind, organization, group, project = assignment.scope
-    # A scope that lacks one of its ids would match every question that leaves the same id out.
-    if kind is not ScopeType.PLATFORM and (
-        organization is None
-        or (kind is ScopeType.PROJECT_GROUP and group is None)
-        or (kind is ScopeType.PROJECT and project is None)
-    ):
-        return None
+def _hold(
+    holdings: Holdings, assignment: _Assignment | None, roles: dict[str, tuple[str, ...]]
+) -> bool:
+    """Add the assignment, or return false if this library does not understand it."""
+    if assignment is None or (role := assignment["role_code"]) not in roles:
+        return False
+    ids, expires_at = assignment["scope_ids"], assignment["expires_at"]
     try:
-        expires_at = assignment.expires_at and assignment.expires_at.astimezone(UTC)
-    except OverflowError:
-        return None
-    scope = Scope(kind, _shared(as_number(organization)), as_number(group), as_number(project))
-    code = assignment.role_code
-    return RoleEntitlement(_shared(scope), roles[code], expires_at, _shared(code))
+        key = scope_key(
+            assignment["scope_type"],
+            as_optional_bytes("organizationId", ids["organization_id"]),
+            as_optional_bytes("projectGroupId", ids["project_group_id"]),
+            as_optional_bytes("projectId", ids["project_id"]),
+        )
+        # Datetimes compare much faster when they share a time zone object, here with the clock's.
+        expires_at = expires_at and expires_at.astimezone(UTC)
+    except (ValueError, OverflowError):
+        return False
+    if key is None:
+        return False
+    permissions = _shared_permissions(roles[role])
+    holdings[_shared(key)] = (permissions, expires_at, _shared(role), holdings.get(key))
+    return True
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@lru_cache(maxsize=4096)
 def _shared(value: Any) -> Any:
     """Return an equal value seen lately, if there is one, so that users share a single copy."""
     return value
@@ -138,6 +155,7 @@ def _shared(value: Any) -> Any:
 _permission_sets: WeakValueDictionary[tuple[str, ...], frozenset[str]] = WeakValueDictionary()
 
 
-def _shared_permissions(names: list[str]) -> frozenset[str]:
-    key = tuple(map(str.lower, names))
-    return _permission_sets.get(key) or _permission_sets.setdefault(key, frozenset(key))
+def _shared_permissions(names: tuple[str, ...]) -> frozenset[str]:
+    return _permission_sets.get(names) or _permission_sets.setdefault(
+        names, frozenset(map(str.lower, names))
+    )

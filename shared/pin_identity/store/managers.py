@@ -53,7 +53,7 @@ def companies_without_one(db: Database) -> list[UUID]:
         f"""SELECT a.scope_organization_id
         FROM identity.roles r JOIN {ASSIGNMENTS_NOW} a USING (role_id)
         WHERE a.scope_type = 'Organization' AND r.role_id = ANY (ARRAY(
-            SELECT role_id FROM identity.roles WHERE %(right)s = ANY (permissions)
+            SELECT role_id FROM identity.roles WHERE permissions @> ARRAY[%(right)s]
             UNION
             SELECT role_id FROM identity.domain_events
             WHERE type = 'RoleUpdatedEvent' AND (before -> 'permissions')::jsonb ? %(right)s))

@@ -1,5 +1,7 @@
 """Reads every partition of a topic, with no consumer group."""
 
+import logging
+import re
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -7,17 +9,11 @@ from typing import Any, NamedTuple, Self
 
 from kafka import KafkaConsumer, TopicPartition, errors
 
+from pin_identity_consumer.deadlines import seconds_until
 from pin_identity_consumer.errors import BrokerUnavailableError, FetchError
-from pin_identity_consumer.kafka.client import (
-    Network,
-    TopicIdentity,
-    describe,
-    no_leader,
-    open_client,
-    seconds_until,
-    unavailable,
-)
-from pin_identity_consumer.marks import is_same_topic
+from pin_identity_consumer.kafka.failures import describe, no_leader, unavailable
+from pin_identity_consumer.kafka.options import FIXED
+from pin_identity_consumer.kafka.topic import Description, Topic, TopicIdentity
 
 # The caller's options replace these.
 _DEFAULTS = {
@@ -26,12 +22,16 @@ _DEFAULTS = {
     "fetch_max_wait_ms": 100,
     "metrics_enabled": False,
 }
-# These replace the caller's options. With "earliest", an offset that a partition no longer has
-# leads to its oldest record, so reading from offset 0 always works.
-_FIXED = {"group_id": None, "enable_auto_commit": False, "auto_offset_reset": "earliest"}
 
 # What kafka-python's constructor raises for an option with a wrong name or value.
 _OPTION_ERRORS = (errors.KafkaConfigurationError, TypeError, ValueError)
+
+# For a topic that the login may describe but not read, kafka-python both logs a warning and raises
+# an error. A cache can do without the marks topic, so it decides itself whether to warn.
+_UNREADABLE_MARKS = re.compile(r"Not authorized to read from topic \S+\.marks\.")
+logging.getLogger("kafka.consumer.fetcher").addFilter(
+    lambda record: not _UNREADABLE_MARKS.fullmatch(record.getMessage())
+)
 
 
 class Message(NamedTuple):
@@ -47,10 +47,6 @@ class Extent(NamedTuple):
     partitions: int
     starts: dict[int, int]
     ends: dict[int, int]
-
-
-def _is_another_topic(now: TopicIdentity, before: TopicIdentity | None) -> bool:
-    return before is not None and not is_same_topic(now.topic_id, before.topic_id)
 
 
 class Reader:
@@ -75,10 +71,11 @@ class Reader:
         """The next offset to read in each partition. A later reader can go on from these."""
         self.topic_identity: TopicIdentity | None = None
         """Which topic those offsets are in. It is None until the reader has connected."""
-        self._options = {**_DEFAULTS, **options, **_FIXED}
-        self._topic = topic
+        self._options = {**_DEFAULTS, **options, **FIXED}
+        self._topic = Topic(options, topic, timeout=timeout)
         self._timeout = timeout
-        self._open: tuple[Any, Network] | None = None
+        self._described: Description | None = None
+        self._consumer: Any = None
         self._has_connected = False
 
     def __enter__(self) -> Self:
@@ -88,11 +85,9 @@ class Reader:
         self.close()
 
     def close(self) -> None:
-        opened, self._open = self._open, None
-        if opened:
-            # A client that has failed may also fail to close, which must not hide the first cause.
-            with suppress(Exception):
-                opened[0].close()
+        self._close_consumer()
+        self._topic.close()
+        self._described = None
 
     def ends(self) -> dict[int, int]:
         """Ask the brokers where each partition ends now, and start reading any that is new.
@@ -100,36 +95,40 @@ class Reader:
         It returns the end of every partition or raises. After `NoLeaderError`, `poll` still
         returns the records of the other partitions.
         """
-        with self._connection() as (consumer, network):
-            deadline = time.monotonic() + self._timeout
-            network.refresh(deadline)
-            self._assign_all(consumer, network)
-            if leaderless := network.leaderless_partitions():
-                raise no_leader(self._topic, leaderless)
-            ends = self._ask(consumer.end_offsets, self.offsets, deadline)
+        topic = self._look_at_topic()
+        with self._connection() as consumer:
+            if topic.leaderless:
+                raise no_leader(self._topic.name, topic.leaderless)
+            ends = self._ask(consumer.end_offsets, self.offsets, time.monotonic() + self._timeout)
             if any(offset > ends[partition] for partition, offset in self.offsets.items()):
                 # The topic has lost records, so other records may now have offsets that we passed.
-                self.offsets.clear()
-                self._assign_all(consumer, network)
+                self.offsets = dict.fromkeys(ends, 0)
+                self._assign(consumer, ends)
             return ends
 
     def extent(self, *, avoid: Collection[int] = ()) -> Extent:
         """Ask where the partitions start and end, apart from any to `avoid` or with no leader."""
-        with self._connection() as (consumer, network):
+        topic = self._look_at_topic()
+        with self._connection() as consumer:
             deadline = time.monotonic() + self._timeout
-            network.refresh(deadline)
-            self._assign_all(consumer, network)
-            live = self.offsets.keys() - network.leaderless_partitions() - set(avoid)
+            live = topic.partitions - topic.leaderless - set(avoid)
             starts = self._ask(consumer.beginning_offsets, live, deadline)
             ends = self._ask(consumer.end_offsets, live, deadline)
-            return Extent(network.topic_identity(), len(self.offsets), starts, ends)
+            return Extent(topic.identity, len(topic.partitions), starts, ends)
+
+    def confirm_topic(self) -> None:
+        """Ask whether `offsets` are still in the topic of `topic_identity`, and start over if not.
+
+        `poll` alone cannot tell: it goes on from the same offsets in a topic that was made anew.
+        """
+        self._look_at_topic()
 
     def go_to_last(self, records: int) -> None:
         """Go on reading from this many offsets before each partition's end."""
         self.go_to({partition: max(0, end - records) for partition, end in self.ends().items()})
 
     def go_to(self, offsets: Mapping[int, int]) -> None:
-        with self._connection() as (consumer, _):
+        with self._connection() as consumer:
             self.offsets |= offsets
             self._assign(consumer, self.offsets)
 
@@ -140,7 +139,7 @@ class Reader:
 
     def poll(self, timeout: float) -> list[Message]:
         """Return the next records, or none if `timeout` seconds bring none."""
-        with self._connection() as (consumer, network):
+        with self._connection() as consumer:
             try:
                 batches = consumer.poll(timeout_ms=timeout * 1000)
             except errors.TopicAuthorizationFailedError:
@@ -154,11 +153,8 @@ class Reader:
             for batch in batches.values()
             for record in batch
         ]
-        if _is_another_topic(network.topic_identity(), self.topic_identity) or any(
-            batch[0].offset < self.offsets[place.partition] for place, batch in batches.items()
-        ):
-            # The topic was created again, or the client went back because the topic has lost
-            # records. As in `ends`, start over.
+        if any(batch[0].offset < self.offsets[place.partition] for place, batch in batches.items()):
+            # The client went back because the topic has lost records. As in `ends`, start over.
             self.start_over()
         else:
             self.offsets |= {
@@ -168,12 +164,12 @@ class Reader:
 
     def has_reached(self, ends: Mapping[int, int]) -> bool:
         """Whether `poll` has returned every record before these offsets."""
-        with self._connection() as (consumer, _):
+        with self._connection() as consumer:
             for partition, end in ends.items():
                 if self.offsets[partition] < end:
                     # Some offsets hold no record: it was deleted, or it marks a transaction's end.
                     # The client's position moves past those although `poll` returns nothing.
-                    position = consumer.position(TopicPartition(self._topic, partition), 0)
+                    position = consumer.position(TopicPartition(self._topic.name, partition), 0)
                     if position is None or position < end:
                         return False
                     self.offsets[partition] = position
@@ -212,7 +208,7 @@ class Reader:
             for partition, end in ends.items():
                 if self.offsets.get(partition, 0) >= end:
                     continue
-                with self._connection() as (consumer, _):
+                with self._connection() as consumer:
                     self._assign(consumer, [partition])
                 try:
                     yield from self._read_to({partition: end})
@@ -222,43 +218,56 @@ class Reader:
         finally:
             self.close()  # The next connection reads all partitions again.
         if failures:
-            raise BrokerUnavailableError(f"Cannot read {self._topic}: {'; '.join(failures)}")
+            raise BrokerUnavailableError(f"Cannot read {self._topic.name}: {'; '.join(failures)}")
 
     @contextmanager
-    def _connection(self) -> Iterator[tuple[Any, Network]]:
+    def _connection(self) -> Iterator[Any]:
         """Connect if need be. Any failure inside the block drops the connection."""
-        try:
-            if self._open is None:
-                deadline = time.monotonic() + self._timeout
-                self._open = open_client(
-                    KafkaConsumer, self._options, topic=self._topic, deadline=deadline
-                )
+        if self._described is None:
+            self._look_at_topic()
+        with self._as_outage():
+            if self._consumer is None:
+                self._consumer = self._topic.open_client(KafkaConsumer, self._options)
                 self._has_connected = True
-                self._assign_all(*self._open)
-            yield self._open
+                self._assign(self._consumer, self.offsets)
+            yield self._consumer
+
+    @contextmanager
+    def _as_outage(self) -> Iterator[None]:
+        try:
+            yield
         except BrokerUnavailableError:
             raise
         except Exception as error:
+            self.close()
             if not self._has_connected and isinstance(error, _OPTION_ERRORS):
                 raise
             # A broker's fault does not always come out of kafka-python as a `KafkaError`.
-            self.close()
             raise unavailable(error) from error
 
-    def _assign_all(self, consumer: Any, network: Network) -> None:
-        """Make the client read every partition that it knows of. This sends no request."""
-        partitions = network.partitions()
-        identity = network.topic_identity()
-        if self.topic_identity not in (None, identity) or self.offsets.keys() - partitions:
+    def _look_at_topic(self) -> Description:
+        """Ask a broker about the topic, and make `offsets` name each of its partitions."""
+        with self._as_outage():
+            self._described = topic = self._topic.describe()
+        is_another = self.topic_identity not in (None, topic.identity)
+        if is_another or self.offsets.keys() - topic.partitions:
             # The topic was deleted and created again, so our offsets say nothing about it.
             self.offsets.clear()
-        self.topic_identity = identity
-        if self.offsets.keys() != partitions or not consumer.assignment():
-            self.offsets = dict.fromkeys(sorted(partitions), 0) | self.offsets
-            self._assign(consumer, partitions)
+        self.topic_identity = topic.identity
+        if self.offsets.keys() != topic.partitions:
+            self.offsets = dict.fromkeys(sorted(topic.partitions), 0) | self.offsets
+            self._close_consumer()  # What it knows of the topic is out of date too.
+        return topic
+
+    def _close_consumer(self) -> None:
+        consumer, self._consumer = self._consumer, None
+        if consumer:
+            # A client that has failed may also fail to close, which must not hide the first cause.
+            with suppress(Exception):
+                consumer.close()
 
     def _assign(self, consumer: Any, partitions: Iterable[int]) -> None:
-        places = [TopicPartition(self._topic, partition) for partition in partitions]
+        places = [TopicPartition(self._topic.name, partition) for partition in partitions]
         consumer.assign(places)
         for place in places:
             consumer.seek(place, self.offsets[place.partition])
@@ -266,12 +275,12 @@ class Reader:
     def _ask(
         self, for_offsets: Callable[..., Any], partitions: Iterable[int], deadline: float
     ) -> dict[int, int]:
-        places = [TopicPartition(self._topic, partition) for partition in partitions]
+        places = [TopicPartition(self._topic.name, partition) for partition in partitions]
         try:
             found = for_offsets(places, seconds_until(deadline) * 1000)
             return {place.partition: int(found[place]) for place in places}
         except KeyError as error:
             # kafka-python raises this for a partition that lost its leader during the request.
             if error.args and error.args[0] in places:
-                raise no_leader(self._topic, [error.args[0].partition]) from error
+                raise no_leader(self._topic.name, [error.args[0].partition]) from error
             raise

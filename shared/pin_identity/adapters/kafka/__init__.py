@@ -1,1 +1,1 @@
-"""The service's own use of Kafka. The clients are in `pin_identity_consumer.kafka`."""
+"""The service's own use of Kafka. Its reader is the library's, in `pin_identity_consumer.kafka`."""

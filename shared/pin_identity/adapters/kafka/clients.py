@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Any, Self
 
 from pin_identity import telemetry
+from pin_identity.adapters.kafka.publisher import Publisher
 from pin_identity.telemetry import Metric
 from pin_identity_consumer.kafka.mark_reader import MarkReader
-from pin_identity_consumer.kafka.publisher import Publisher
 from pin_identity_consumer.kafka.reader import Reader
 from pin_identity_consumer.marks import marks_topic, receipts_topic
 

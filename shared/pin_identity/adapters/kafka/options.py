@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pin_identity_consumer.kafka.versions import parse_version
+from pin_identity_consumer.kafka.options import parse_version
 
 
 def client_options(

@@ -8,8 +8,10 @@ from typing import Any
 from kafka import KafkaAdminClient, codec, errors
 from kafka.admin import ConfigResource, ConfigResourceType
 
+from pin_identity.adapters.kafka.network import open_client
 from pin_identity.domain.errors import Code, Refusal
-from pin_identity_consumer.kafka.client import NO_LEADER, no_leader, open_client, unavailable
+from pin_identity_consumer.kafka.failures import no_leader, unavailable
+from pin_identity_consumer.kafka.topic import NO_LEADER
 from pin_identity_consumer.marks import FORGOTTEN_AFTER, marks_topic, receipts_topic
 
 # Every user is republished within three days, so a week of records always holds everyone.

@@ -6,6 +6,7 @@ from datetime import datetime
 from uuid import uuid4
 
 from pin_identity.adapters.kafka.clients import TIMEOUT_SECONDS, Clients
+from pin_identity.adapters.kafka.publisher import Delivery, Record
 from pin_identity.domain.known_topic import KnownTopic, Sighting
 from pin_identity.domain.marks import account_for
 from pin_identity.services.relay import refill
@@ -16,7 +17,6 @@ from pin_identity.store import marks, outbox, pending, relay_state
 from pin_identity.store.database import Database
 from pin_identity.store.relay_state import RelayState
 from pin_identity_consumer.errors import BrokerUnavailableError
-from pin_identity_consumer.kafka.publisher import Delivery, Record
 from pin_identity_consumer.marks import Mark
 
 _INTERVAL_SECONDS = 1

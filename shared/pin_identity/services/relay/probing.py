@@ -4,12 +4,12 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
+from pin_identity.adapters.kafka.publisher import Delivery, Publisher
 from pin_identity.services.relay.guard import Guard
 from pin_identity.services.relay.sending import SEND_TIMEOUT, as_record
 from pin_identity.store import outbox
 from pin_identity.store.database import Database
 from pin_identity.store.outbox import Unsent
-from pin_identity_consumer.kafka.publisher import Delivery, Publisher
 
 _PAUSE_SECONDS = 1
 

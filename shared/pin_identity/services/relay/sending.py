@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from pin_identity import telemetry
+from pin_identity.adapters.kafka.publisher import Delivery, Outcome, Publisher, Record
 from pin_identity.domain.known_topic import KnownTopic
 from pin_identity.services.relay import refill
 from pin_identity.services.relay.guard import Guard
@@ -13,7 +14,6 @@ from pin_identity.store.database import Database
 from pin_identity.store.outbox import Unsent
 from pin_identity.store.timeouts import IDLE_IN_TRANSACTION
 from pin_identity_consumer.events import EVENT_TYPE
-from pin_identity_consumer.kafka.publisher import Delivery, Outcome, Publisher, Record
 
 BATCH_ROWS = 5000
 # The server ends a transaction that is idle for too long, so the send must give up first.

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -12,16 +12,10 @@ from typing import Any, NamedTuple
 from kafka import KafkaProducer, errors
 from kafka.partitioner import murmur2
 
+from pin_identity.adapters.kafka.network import Network, abort_producer, open_client
+from pin_identity_consumer.deadlines import seconds_until
 from pin_identity_consumer.errors import BrokerUnavailableError
-from pin_identity_consumer.kafka.client import (
-    Network,
-    abort_producer,
-    describe,
-    no_leader,
-    open_client,
-    seconds_until,
-    unavailable,
-)
+from pin_identity_consumer.kafka.failures import describe, no_leader, unavailable
 
 
 class Record(NamedTuple):
@@ -75,12 +69,6 @@ _STOPPING_SECONDS = 0.2
 _LOOKING_SECONDS = 0.2
 
 
-def producer_options(consumer_options: Mapping[str, Any]) -> dict[str, Any]:
-    """Those of a consumer's options that a producer has too, such as the address and the login."""
-    known = KafkaProducer.DEFAULT_CONFIG
-    return {name: value for name, value in consumer_options.items() if name in known}
-
-
 class Publisher:
     """A producer for one topic, used by one thread at a time. It connects at the first send.
 
@@ -124,7 +112,7 @@ class Publisher:
         try:
             if records:
                 producer, network = self._connected(deadline, end)
-                self.topic_id = network.topic_identity().topic_id
+                self.topic_id = network.topic_id()
                 self.partitions = count = len(network.partitions())
                 partitions = chosen = [_partition_of(record.key, count) for record in records]
                 wanted = {
