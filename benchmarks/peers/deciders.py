@@ -10,7 +10,7 @@ import time
 import tracemalloc
 from pathlib import Path
 
-_SECONDS = 10
+_SECONDS = 5
 _CASBIN_MODEL = """
 [request_definition]
 r = obj, act, sub, org, grp, prj

@@ -12,31 +12,40 @@ from email import message_from_bytes
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 import pin_identity.consumer
 import pin_identity_consumer
 from pin_identity_consumer.events import TOPIC
-from tests.consumer.events import COMPANY, USER, editor, event
-from tests.support.kafka import CODECS, produce
+from tests.consumer.events import COMPANY, USER, editor, event, eventually
+from tests.consumer.marks import all_receipts_read, receipts, send_mark
+from tests.support.kafka import CODECS, add_mark_topics, produce
 
 ROOT = Path(__file__).parents[2]
 CONSUMER = ROOT / "shared/consumer"
 UV = Path(sys.executable).with_name("uv")
 
+# It answers once for each line that it reads.
 FOLLOW = """
-import json, sys
-from importlib.metadata import distributions
-from importlib.util import find_spec
+import sys
 from pin_identity_consumer import AccessCache
 
 servers, version, user, company = sys.argv[1:]
-with AccessCache.follow(bootstrap_servers=servers, api_version=version, timeout=30) as cache:
-    allowed = [cache.allows(user, name, organization_id=company) for name in ("doc.edit", "x.y")]
-print(json.dumps({
-    "allowed": allowed,
-    "hasService": bool(find_spec("pin_identity")),
-    "installed": [each.name for each in distributions()],
-}))
+options = {"max_lag": 600, "name": "docs", "max_staleness": 2, "timeout": 60}
+with AccessCache.follow(bootstrap_servers=servers, api_version=version, **options) as cache:
+    for line in sys.stdin:
+        if cache.wait_until_current(float(line)):
+            print(cache.allows(user, "doc.edit", organization_id=company), flush=True)
+        else:
+            print("behind", flush=True)
+"""
+INSTALLED = """
+import json
+from importlib.metadata import distributions
+from importlib.util import find_spec
+
+assert not find_spec("pin_identity")
+print(json.dumps({each.name: each.version for each in distributions()}))
 """
 
 
@@ -44,8 +53,12 @@ def settings(folder):
     return tomllib.loads((folder / "pyproject.toml").read_text())
 
 
-def name_of(requirement):
-    return requirement.partition(">")[0]
+def requirements(folder):
+    return [Requirement(each) for each in settings(folder)["project"]["dependencies"]]
+
+
+def lower_bounds(specifier):
+    return [each for each in specifier if each.operator == ">="]
 
 
 def run(*command, **options):
@@ -80,9 +93,11 @@ def test_both_distributions_have_the_same_version_and_pythons():
 
 
 def test_the_main_distribution_and_the_image_have_all_that_the_library_needs():
-    main, needed = settings(ROOT), settings(CONSUMER)["project"]["dependencies"]
-    assert set(needed) <= set(main["project"]["dependencies"])
-    assert set(map(name_of, needed)) <= set(main["dependency-groups"]["lambda"])
+    main = settings(ROOT)
+    ours = {each.name: each.specifier for each in requirements(ROOT)}
+    for needed in requirements(CONSUMER):
+        assert all(bound.version in needed.specifier for bound in lower_bounds(ours[needed.name]))
+        assert needed.name in main["dependency-groups"]["lambda"]
 
 
 def test_the_old_import_name_gives_the_same_objects():
@@ -106,27 +121,65 @@ def test_a_cache_that_does_not_follow_loads_no_kafka_database_or_aws_library():
 
 @pytest.mark.slow
 @pytest.mark.timeout(600)
-def test_the_wheel_installs_alone_and_follows_a_topic(faulty_broker, tmp_path):
-    # Built from a copy, so that it cannot use any file from elsewhere in the repository.
-    _, wheel = build(shutil.copytree(CONSUMER, tmp_path / "source"), tmp_path / "dist")
-    assert code_in(wheel) == files_of(CONSUMER / "pin_identity_consumer")
+@pytest.mark.parametrize("releases", ["oldest", "newest"])
+def test_it_installs_alone_and_follows_a_topic(faulty_broker, tmp_path, releases):
+    """With the oldest kafka-python and pydantic that it accepts, and with the newest there are."""
+    # It is a copy, so that it cannot use any file from elsewhere in the repository.
+    source = shutil.copytree(CONSUMER, tmp_path / "repository/shared/consumer")
+    oldest = {
+        each.name: lower_bounds(each.specifier)[0].version
+        for each in requirements(CONSUMER)
+        if each.name in ("kafka-python", "pydantic")
+    }
+    if releases == "oldest":
+        _, wheel = build(source, tmp_path / "dist")
+        assert code_in(wheel) == files_of(CONSUMER / "pin_identity_consumer")
+        wanted = [wheel, *(f"{name}=={version}" for name, version in oldest.items())]
+    else:
+        wanted = [f"git+{commit_all(tmp_path / 'repository')}#subdirectory=shared/consumer"]
 
     python = tmp_path / "venv/bin/python"
     run(UV, "venv", "--python", sys.executable, tmp_path / "venv")
-    pinned = ["--constraint", ROOT / "requirements/dev.txt"]
-    run(UV, "pip", "install", "--python", python, *pinned, wheel)
+    run(UV, "pip", "install", "--python", python, *wanted)
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    installed = json.loads(run(python, "-c", INSTALLED, cwd=tmp_path, env=environment))
+    assert len(installed) <= 14, installed
+    assert (installed["kafka-python"] == oldest["kafka-python"]) == (releases == "oldest")
 
+    check_following(faulty_broker, python, cwd=tmp_path, env=environment)
+
+
+def commit_all(folder):
+    git = ["git", "-C", folder, "-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    for command in ["init"], ["add", "."], ["commit", "--no-gpg-sign", "--message=The library"]:
+        run(*git, *command)
+    return folder.as_uri()
+
+
+def check_following(broker, python, **options):
+    """Every codec, marks, receipts, an outage and a clean close."""
     # Only the last snapshot allows anything, and each codec lies on the way to it.
     for version, codec in enumerate(CODECS):
-        produce(faulty_broker, TOPIC, [event(version)] * 10, partition=0, compression_type=codec)
-    produce(faulty_broker, TOPIC, [event(len(CODECS), editor())], partition=0)
+        produce(broker, TOPIC, [event(version)] * 10, partition=0, compression_type=codec)
+    produce(broker, TOPIC, [event(len(CODECS), editor())], partition=0)
 
-    arguments = [faulty_broker.bootstrap_servers, faulty_broker.api_version, USER, COMPANY]
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    said = run(python, "-c", FOLLOW, *map(str, arguments), cwd=tmp_path, env=environment)
-    found = json.loads(said)
-    assert (found["allowed"], found["hasService"]) == ([True, False], False)
-    assert len(found["installed"]) <= 14, found["installed"]
+    arguments = map(str, [broker.bootstrap_servers, broker.api_version, USER, COMPANY])
+    options |= {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    add_mark_topics(broker, TOPIC)
+    with subprocess.Popen([python, "-c", FOLLOW, *arguments], **options) as process:
+
+        def ask(seconds=60):
+            print(seconds, file=process.stdin, flush=True)
+            return process.stdout.readline().strip()
+
+        eventually(lambda: process.poll() is not None or receipts(broker))
+        send_mark(broker, receipts=all_receipts_read(broker))
+        assert ask() == "True"
+        with broker.outage():
+            assert ask(0.5) == "behind"
+        produce(broker, TOPIC, [event(100)], partition=1)
+        assert ask() == "False"
+    assert (process.returncode, receipts(broker)[-1].closed) == (0, True)
 
 
 @pytest.mark.slow

@@ -17,6 +17,7 @@ from pin_identity_consumer.errors import BrokerUnavailableError, NoTopicError
 from pin_identity_consumer.events import TOPIC
 from pin_identity_consumer.kafka import client, workarounds
 from pin_identity_consumer.kafka.reader import Reader
+from pin_identity_consumer.kafka.topic import Topic
 from pin_identity_consumer.kafka.writer import Writer
 from tests.consumer.events import END, can_edit, editor, event, follow, record
 from tests.consumer.marks import register
@@ -85,6 +86,17 @@ def test_a_broker_that_falls_silent_is_given_up_on_in_time(faulty_broker):
         reader.ends()
         with faulty_broker.silence(), pytest.raises(BrokerUnavailableError, match="no broker"):
             reader.ends()
+
+
+def test_a_broker_that_has_come_back_is_asked_without_a_failure(faulty_broker):
+    """After a failure, the admin client at first refuses to try that broker again."""
+    with closing(Topic(faulty_broker.options, TOPIC, timeout=30)) as topic:
+        before = topic.describe()
+        with faulty_broker.outage():
+            for _ in range(3):
+                with pytest.raises(errors.KafkaError):
+                    topic._admin.describe_topics([TOPIC])
+        assert topic.describe() == before
 
 
 def test_a_writer_that_failed_leaves_no_thread_and_writes_again(faulty_broker):

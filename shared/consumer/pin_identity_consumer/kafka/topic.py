@@ -3,8 +3,9 @@
 import threading
 import time
 from base64 import urlsafe_b64encode
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -15,6 +16,7 @@ from pin_identity_consumer.kafka.client import open_client
 from pin_identity_consumer.kafka.failures import no_topic
 
 NO_LEADER = -1  # What a broker gives as the leader of a partition that has none.
+_RETRY_SECONDS = 0.05
 
 
 class TopicIdentity(NamedTuple):
@@ -51,23 +53,10 @@ class Topic:
     def describe(self) -> Description:
         """Raises one of kafka-python's errors, also if the topic is missing or forbidden."""
         deadline = time.monotonic() + self._timeout
-        if is_new := self._admin is None:
+        if self._admin is None:
             self._admin = open_client(KafkaAdminClient, self._options, deadline=deadline)
-        admin = self._admin
-        # The admin client's requests take no time limit, but closing the client ends them.
-        timer = threading.Timer(seconds_until(deadline), admin.close)
-        timer.daemon = True
-        timer.start()
-        try:
-            if is_new:
-                self._cluster = admin.describe_cluster()
-            (topic,) = admin.describe_topics([self.name])
-        except Exception as error:
-            if seconds_until(deadline):
-                raise
-            raise errors.KafkaTimeoutError("no broker answered") from error
-        finally:
-            timer.cancel()
+            self._cluster = self._ask(self._admin.describe_cluster, deadline)
+        (topic,) = self._ask(partial(self._admin.describe_topics, [self.name]), deadline)
         return self._read(topic)
 
     def open_client(self, kind: Any, options: Mapping[str, Any]) -> Any:
@@ -86,6 +75,26 @@ class Topic:
             # A client that has failed may also fail to close, which must not hide the first cause.
             with suppress(Exception):
                 admin.close()
+
+    def _ask(self, request: Callable[[], Any], deadline: float) -> Any:
+        """The admin client neither repeats a request nor limits its time, so this does both."""
+        timer = threading.Timer(seconds_until(deadline), self._admin.close)  # That ends a request.
+        timer.daemon = True
+        timer.start()
+        first_failure = None
+        try:
+            while seconds_until(deadline):
+                try:
+                    return request()
+                except (errors.KafkaConnectionError, errors.NodeNotReadyError) as failure:
+                    first_failure = first_failure or failure
+                    time.sleep(min(_RETRY_SECONDS, seconds_until(deadline)))
+        except Exception:
+            if seconds_until(deadline):
+                raise
+        finally:
+            timer.cancel()
+        raise errors.KafkaTimeoutError("no broker answered") from first_failure
 
     def _read(self, topic: dict[str, Any]) -> Description:
         error = errors.for_code(topic["error_code"])
