@@ -1,4 +1,5 @@
-"""Times one library's decisions: `deciders.py NAME RULES` prints its time, memory and answers.
+"""Times one library's decisions: `deciders.py NAME RULES` prints its memory and answers, and then
+takes a turn, and prints a question's time, for each line that it reads.
 
 It runs in the peers' environment too, so each library is imported only when it is chosen.
 """
@@ -10,7 +11,7 @@ import time
 import tracemalloc
 from pathlib import Path
 
-_SECONDS = 5
+_TURN_SECONDS = 1
 _CASBIN_MODEL = """
 [request_definition]
 r = obj, act, sub, org, grp, prj
@@ -111,17 +112,18 @@ def main(name, path):
         report["bytes"] = tracemalloc.get_traced_memory()[0] / len(sample["snapshots"])
         tracemalloc.stop()
         del kept
-    allows, questions, times = build(rules), rules["questions"], []
+    allows, questions = build(rules), rules["questions"]
     # Full collections would walk the rules, which is no library's work.
     gc.freeze()
-    # The first pass is not counted: pycasbin builds each domain's links when it is first asked.
-    while sum(times[1:]) < _SECONDS:
-        started = time.perf_counter()
-        answers = [allows(*question) for question in questions]
-        times.append(time.perf_counter() - started)
-    # The fastest pass is the one that the machine disturbed least.
-    microseconds = 1e6 * min(times) / len(questions)
-    print(json.dumps(report | {"microseconds": microseconds, "answers": answers}))
+    # This pass is not timed: pycasbin builds each domain's links when it is first asked.
+    print(json.dumps(report | {"answers": [allows(*each) for each in questions]}), flush=True)
+    for _ in sys.stdin:
+        started, passes = time.perf_counter(), 0
+        while (seconds := time.perf_counter() - started) < _TURN_SECONDS:
+            for question in questions:
+                allows(*question)
+            passes += 1
+        print(1e6 * seconds / passes / len(questions), flush=True)
 
 
 if __name__ == "__main__":

@@ -2,13 +2,15 @@
 
 import json
 import sys
+from contextlib import contextmanager
+from subprocess import PIPE
 
 from benchmarks.bench import PEERS_PYTHON
 from benchmarks.cache_data import ROLES, Sample, is_allowed, scope_id
 from benchmarks.figures import Figure, median_pair
 from benchmarks.peers import deciders
 
-_ROUNDS = 3
+_TURNS = 7
 
 
 def measure(bench):
@@ -16,19 +18,31 @@ def measure(bench):
         rules, expected = _rules(users, questions=bench.scale.requests * 2)
         path = bench.scratch / "rules.json"
         path.write_text(json.dumps(rules))
-
-        def run(name, path=path, expected=expected):
-            python = sys.executable if name == "access_cache" else PEERS_PYTHON
-            report = json.loads(bench.run(python, "-P", deciders.__file__, name, path))
-            assert report["answers"] == expected, f"{name} answered wrongly"
-            return report | {"rate": 1e6 / report["microseconds"]}
-
-        pairs = [(run("access_cache"), run("pycasbin")) for _ in range(_ROUNDS)]
-        ours, casbin = median_pair(pairs, lambda ours, theirs: ours["rate"] / theirs["rate"])
         work = f"`AccessCache.allows`, {users:,} users"
-        yield Figure(work, "a second", ours["rate"], "pycasbin", casbin["rate"], ("≥", 60))
-        yield Figure(work, "a second", ours["rate"], "cedarpy", run("cedarpy")["rate"], ("≥", 1))
-        yield Figure(f"Memory for each of {users:,} users", "B", ours["bytes"], target=("≤", 1500))
+        with _decider(bench, "access_cache", path, expected) as (ours, report):
+            for peer, bound in ("pycasbin", 60), ("cedarpy", 1):
+                with _decider(bench, peer, path, expected) as (theirs, _):
+                    rate, other = median_pair([(ours(), theirs()) for _ in range(_TURNS)])
+                yield Figure(work, "a second", rate, peer, other, ("≥", bound))
+        yield Figure(
+            f"Memory for each of {users:,} users", "B", report["bytes"], target=("≤", 1500)
+        )
+
+
+@contextmanager
+def _decider(bench, name, path, expected):
+    """Yields a function that gives one turn's answers a second, and the process's first report."""
+    python = sys.executable if name == "access_cache" else PEERS_PYTHON
+    pipes = {"stdin": PIPE, "stdout": PIPE, "text": True}
+    with bench.running(python, "-P", deciders.__file__, name, path, **pipes) as process:
+        report = json.loads(process.stdout.readline())
+        assert report["answers"] == expected, f"{name} answered wrongly"
+
+        def turn():
+            print(file=process.stdin, flush=True)
+            return 1e6 / float(process.stdout.readline())
+
+        yield turn, report
 
 
 def _rules(users, *, questions):

@@ -35,7 +35,7 @@ def measure(bench):
         yield Figure(work, "µs", ours, "with 5", theirs, ("≤", 2))
 
     yield Figure("`scopes` that gives 1,000 projects", "µs", _time_scopes(sample, paths))
-    size = _bytes_with_nothing_shared(sample, bench.scale.users // 10)
+    size = _bytes_with_nothing_shared(sample, bench.scale.users // 2)
     yield Figure("Memory for a user whose 5 scopes nobody shares", "B", size, target=("≤", 1500))
 
 
@@ -77,6 +77,7 @@ def _bytes_with_nothing_shared(sample, users):
     for _ in range(users):
         held = [("staff", "Project", path) for path in sample.new_company(projects_per_group=1)]
         snapshots.append(json.dumps(sample.snapshot(sample.new_id(), held)))
+    AccessCache().apply(snapshots[0])  # Building the validator is no user's memory.
     tracemalloc.start()
     cache = AccessCache()
     assert all(map(cache.apply, snapshots))

@@ -58,7 +58,7 @@ def test_one_companys_trouble_does_not_take_a_service_out_of_use():
 def test_a_clock_that_is_set_back_gives_no_negative_lag_and_a_broken_one_no_error():
     assert with_marks(mark(END), now=END - SECOND).status().lag == 0
     status = with_marks(mark(END), now=datetime.min).status()  # noqa: DTZ901
-    assert (status.ready, "offset-naive" in status.reason) == (False, True)
+    assert (status.ready, "time zone" in status.reason) == (False, True)
 
 
 @pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")

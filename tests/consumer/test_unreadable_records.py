@@ -68,7 +68,6 @@ def ids(organization=COMPANY):
         {"expiresAt": "soon"},
         {"expiresAt": "2999-01-01T00:00:00"},
         {"expiresAt": 99_999_999_999},
-        {"expiresAt": "9999-12-31T23:59:59-12:00"},
         {"scopeIds": ids(organization="0x" + "a" * 30)},
         {"roleCode": "unlisted"},
     ],
@@ -83,6 +82,15 @@ def test_a_strange_assignment_gives_nothing_and_the_rest_of_its_snapshot_counts(
     assert (can_edit(cache, P1), can_edit(cache, P2)) == (False, True)
     assert not cache.allows(USER, "doc.edit", organization_id=COMPANY)
     assert not cache.allows(USER, "doc.edit", organization_id=None)
+
+
+def test_an_end_that_is_past_the_year_9999_in_utc_is_just_far_away():
+    cache = AccessCache()
+    value = event(1, editor(until=END)).replace(
+        b'"expiresAt":"2030-01-31T18:00:00Z"', b'"expiresAt":"9999-12-31T23:59:59-12:00"'
+    )
+    assert b"9999" in value
+    assert (cache.apply(value), can_edit(cache), cache.unreadable_records) == (True, True, 0)
 
 
 def test_new_fields_and_reasons_are_tolerated():

@@ -72,7 +72,8 @@ def test_any_value_is_unreadable_or_a_mark_that_vouches_only_for_the_past(value)
     adoption.note_position(Position(None, {0: 3}))
     with suppress(UnreadableError):
         adoption.offer([parse(Mark, value)])
-    assert adoption.current is None or adoption.current.as_of(2, None) <= NOW
+    adopted = adoption.current
+    assert adopted is None or adopted.fresh_until_for(b"user", None) <= NOW.timestamp() + 30
 
 
 @settings(max_examples=300)

@@ -2,6 +2,7 @@
 
 import math
 import threading
+import time
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -12,26 +13,28 @@ from uuid import UUID
 from pin_identity_consumer._adopted_mark import AdoptedMark
 from pin_identity_consumer._adoption import Adoption
 from pin_identity_consumer._holdings import (
+    GROUPS,
+    ORGANIZATIONS,
+    PLATFORM,
+    PROJECTS,
     Holdings,
     RoleCheck,
     Scopes,
     any_allows,
-    read_path,
     scopes_allowing,
 )
-from pin_identity_consumer._ids import as_bytes, as_optional_bytes
+from pin_identity_consumer._ids import as_bytes
 from pin_identity_consumer._log import log
 from pin_identity_consumer._options import (
-    as_permission,
     as_seconds,
     as_wait,
     check_name,
+    check_question,
     check_topic,
 )
 from pin_identity_consumer._status import Status
 from pin_identity_consumer.errors import StaleCacheError, UnreadableError
 from pin_identity_consumer.events import TOPIC
-from pin_identity_consumer.marks import FOREVER
 from pin_identity_consumer.records import UNKNOWN_COMPANY, Value, read
 
 if TYPE_CHECKING:
@@ -62,6 +65,7 @@ class AccessCache:
         if clock is not None and not callable(clock):
             raise ValueError(f"clock must be a function that returns the time, not {clock!r:.80}.")
         self._clock = clock or partial(datetime.now, UTC)
+        self._now = partial(_seconds_by, clock) if clock else time.time
         # An entry is replaced whole and never changed, so `allows` needs no lock.
         self._users: dict[bytes, _Entry] = {}
         self._changed = threading.Condition()
@@ -136,14 +140,13 @@ class AccessCache:
         within `max_lag`. Raises `ValueError`, naming the argument, for an id that is not a UUID.
         """
         try:
-            organization, keys = read_path(organization_id, project_group_id, project_id)
-        except TypeError:  # An id cannot be hashed. Without its cache, `read_path` names it.
-            organization, keys = read_path.__wrapped__(
-                organization_id, project_group_id, project_id
-            )
-        permission = as_permission(permission)
+            organization, wanted = ORGANIZATIONS[organization_id], str.lower(permission)
+            keys = organization, GROUPS[project_group_id], PROJECTS[project_id], PLATFORM
+        except TypeError:
+            check_question(permission, organization_id, project_group_id, project_id)
+            raise
         holdings, now, role_check = self._look_up(user_id, organization)
-        return any_allows(holdings, keys, permission, now, role_check)
+        return any_allows(holdings, keys, organization, wanted, now, role_check)
 
     def scopes(
         self, user_id: UUID | str, permission: str, *, organization_id: UUID | str | None
@@ -152,10 +155,10 @@ class AccessCache:
 
         It agrees with `allows` on every path in the organization, and raises when that would.
         """
-        organization = as_optional_bytes("organization_id", organization_id)
-        permission = as_permission(permission)
+        check_question(permission, organization_id)
+        organization = ORGANIZATIONS[organization_id]
         holdings, now, role_check = self._look_up(user_id, organization)
-        return scopes_allowing(holdings, organization, permission, now, role_check)
+        return scopes_allowing(holdings, organization, permission.lower(), now, role_check)
 
     def apply(self, record_value: Value) -> bool:
         """Take a record's value or a parsed snapshot, and say if it was newer than the cache's.
@@ -186,14 +189,14 @@ class AccessCache:
         adopted, max_lag = self._adoption.current, self._adoption.max_lag
         lag = reason = None
         try:
-            now = self._clock()
+            now = self._now()
             if adopted:
-                lag = max(0.0, (now - adopted.mark.as_of).total_seconds())
+                lag = max(0.0, now - adopted.mark.as_of.timestamp())
             if self._feed:
                 self._feed.check()
-            if max_lag is not None:
-                as_of = adopted.mark.as_of if adopted else FOREVER
-                self._check_lag(adopted, as_of, now, max_lag, whom="anyone")
+            until = adopted.fresh_until if adopted else -math.inf
+            if max_lag is not None and now > until:
+                raise self._too_old(adopted, now - until, max_lag, whom="anyone")
         except Exception as error:  # Apart from a refusal, that can come from the caller's clock.
             reason = str(error) or repr(error)
         return Status(reason is None, lag, len(self._users), self._unreadable, reason)
@@ -216,7 +219,7 @@ class AccessCache:
 
     def _look_up(
         self, user_id: UUID | str, organization: bytes | None
-    ) -> tuple[Holdings, datetime, RoleCheck | None]:
+    ) -> tuple[Holdings, float, RoleCheck | None]:
         """What a question about this user is answered from. Raises if the cache must refuse it."""
         user = as_bytes("user_id", user_id)
         if feed := self._feed:
@@ -224,8 +227,10 @@ class AccessCache:
         # The mark is read before the user's entry. In the other order, a mark adopted in between
         # would vouch for a snapshot that this question has not seen.
         adopted, max_lag = self._adoption.current, self._adoption.max_lag
-        _, holdings, company, occurred_at = self._users.get(user, _UNKNOWN_USER)
-        now = self._clock()
+        entry, now = self._users.get(user, _UNKNOWN_USER), self._now()
+        if adopted is None and max_lag is None:
+            return entry[1], now, None
+        _, holdings, company, occurred_at = entry
         if company is UNKNOWN_COMPANY:
             company = organization
         if max_lag is not None and (
@@ -234,32 +239,26 @@ class AccessCache:
             or user in adopted.users_behind
             or company in adopted.companies_behind
         ):
-            as_of = adopted.as_of(user, company) if adopted else FOREVER
-            self._check_lag(adopted, as_of, now, max_lag, whom="this user")
+            until = adopted.fresh_until_for(user, company) if adopted else -math.inf
+            if now > until:
+                raise self._too_old(adopted, now - until, max_lag, whom="this user")
         if adopted and adopted.roles and occurred_at < adopted.made_at:
             return holdings, now, partial(adopted.still_allows, company)
         return holdings, now, None
 
-    def _check_lag(
-        self,
-        adopted: AdoptedMark | None,
-        as_of: datetime,
-        now: datetime,
-        max_lag: timedelta,
-        *,
-        whom: str,
-    ) -> None:
-        """Raise `StaleCacheError` unless `as_of`, up to which the mark holds, is recent enough."""
-        if as_of > FOREVER and now - as_of <= max_lag:
-            return
-        if adopted and now - adopted.mark.made_at <= max_lag:
+    def _too_old(
+        self, adopted: AdoptedMark | None, overdue: float, max_lag: timedelta, *, whom: str
+    ) -> StaleCacheError:
+        """The refusal of a cache whose mark stopped being recent enough `overdue` seconds ago."""
+        limit = max_lag.total_seconds()
+        if adopted and self._now() - adopted.made_at <= limit:
             cause = "the service has changes that it has not been able to publish yet"
         else:
             cause = self._why_no_newer_mark()
         vouched = f"No mark vouches for {whom}"
-        if as_of > FOREVER:
-            vouched += f" in the last {(now - as_of).total_seconds():.1f} s"
-        raise StaleCacheError(f"{vouched}, and max_lag is {max_lag.total_seconds():g} s: {cause}.")
+        if overdue < math.inf:
+            vouched += f" in the last {overdue + limit:.1f} s"
+        return StaleCacheError(f"{vouched}, and max_lag is {limit:g} s: {cause}.")
 
     def _why_no_newer_mark(self) -> str:
         return self._feed.why_no_newer_mark() if self._feed else self._adoption.obstacle()
@@ -294,6 +293,13 @@ class AccessCache:
         with self._changed:
             self._unreadable += 1
         log.warning(fault)
+
+
+def _seconds_by(clock: Callable[[], datetime]) -> float:
+    now = clock()
+    if now.tzinfo is None:
+        raise ValueError(f"clock must return a datetime with a time zone, not {now!r}.")
+    return now.timestamp()
 
 
 def _name(message: "Message | None") -> str:

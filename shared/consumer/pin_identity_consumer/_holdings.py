@@ -3,26 +3,26 @@
 This is the rule of `decision.py` in a faster form. A property test holds the two together.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from datetime import datetime
-from functools import lru_cache
 from typing import TypeAlias
 from uuid import UUID
 
-from pin_identity_consumer._ids import as_optional_bytes
-from pin_identity_consumer.scopes import ScopeType
+from pin_identity_consumer._ids import Keys
 
-# A scope's key is a letter for its type, followed by its ids. That takes a third of the memory of
-# a tuple of ids, and Python hashes it only once.
-_PLATFORM, _ORGANIZATION, _GROUP, _PROJECT = b"", b"o", b"g", b"p"
+# The keys of scopes. The prefixes keep a group apart from a project that has the same id.
+PLATFORM = b""
+ORGANIZATIONS = Keys("organization_id", prefix=b"")
+GROUPS = Keys("project_group_id", prefix=b"g")
+PROJECTS = Keys("project_id", prefix=b"p")
 
-Held: TypeAlias = "tuple[frozenset[str], datetime | None, str, Held | None]"
-"""An assignment's permissions, end and role, and then the user's next assignment in that scope.
+Held: TypeAlias = "tuple[frozenset[str], bytes | None, float | None, str, Held | None]"
+"""An assignment's permissions, organization, end and role, and the user's next one in that scope.
 
-Most scopes hold one assignment, and a list for each would add a third to the cache's memory.
+The end is in seconds since 1970. Most scopes hold one assignment, so a list for each would add a
+fifth to the cache's memory.
 """
-Holdings: TypeAlias = dict[bytes, Held]
+Holdings: TypeAlias = dict[bytes | None, Held]
 RoleCheck: TypeAlias = Callable[[str, str], bool]
 """Whether the role with this code still has this permission, according to a mark."""
 
@@ -42,56 +42,42 @@ class Scopes:
         return bool(self.everywhere or self.project_group_ids or self.project_ids)
 
 
-def scope_key(
-    type: str, organization: bytes | None, group: bytes | None, project: bytes | None
-) -> bytes | None:
-    """None for an unknown type, or a scope that lacks one of its ids."""
-    if organization and project and type == ScopeType.PROJECT:
-        return _PROJECT + organization + project
-    if organization and group and type == ScopeType.PROJECT_GROUP:
-        return _GROUP + organization + group
-    if organization and type == ScopeType.ORGANIZATION:
-        return _ORGANIZATION + organization
-    return _PLATFORM if type == ScopeType.PLATFORM else None
-
-
-# Reading three ids would take half of a check's time, and the same paths keep coming. The memory
-# of these takes up to 12 MB.
-@lru_cache(maxsize=16_384)
-def read_path(
-    organization_id: UUID | str | None,
-    project_group_id: UUID | str | None,
-    project_id: UUID | str | None,
-) -> tuple[bytes | None, tuple[bytes, ...]]:
-    """The path's organization, and the keys of all the scopes that cover the path."""
-    organization = as_optional_bytes("organization_id", organization_id)
-    group = as_optional_bytes("project_group_id", project_group_id)
-    project = as_optional_bytes("project_id", project_id)
-    if not organization:
-        return None, (_PLATFORM,)
-    keys = [_ORGANIZATION + organization, _PLATFORM]
-    if group:
-        keys.append(_GROUP + organization + group)
-    if project:
-        keys.append(_PROJECT + organization + project)
-    return organization, tuple(keys)
+def place_of(
+    type: str, organization_id: str | None, group_id: str | None, project_id: str | None
+) -> tuple[bytes, bytes | None]:
+    """A scope's key and organization. Raises `ValueError` for a scope that is not understood."""
+    if type == "Platform":
+        return PLATFORM, None
+    key, organization = None, ORGANIZATIONS[organization_id]
+    if type == "Project":
+        key = PROJECTS[project_id]
+    elif type == "ProjectGroup":
+        key = GROUPS[group_id]
+    elif type == "Organization":
+        key = organization
+    # A scope that lacks one of its ids would match every question that leaves the same id out.
+    if key is None or organization is None:
+        raise ValueError("The scope is of an unknown type, or lacks an id.")
+    return key, organization
 
 
 def any_allows(
     holdings: Holdings,
-    keys: tuple[bytes, ...],
+    keys: Iterable[bytes | None],
+    organization: bytes | None,
     permission: str,
-    now: datetime,
+    now: float,
     role_check: RoleCheck | None,
 ) -> bool:
-    """Whether an assignment in one of these scopes gives the permission now."""
+    """Whether an assignment in one of these scopes gives the permission in this organization."""
     for key in keys:
         held = holdings.get(key)
         while held:
-            permissions, expires_at, role, held = held
+            permissions, within, end, role, held = held
             if (
                 permission in permissions
-                and (expires_at is None or now < expires_at)
+                and (within is None or within == organization)
+                and (end is None or now < end)
                 and (role_check is None or role_check(role, permission))
             ):
                 return True
@@ -102,18 +88,17 @@ def scopes_allowing(
     holdings: Holdings,
     organization: bytes | None,
     permission: str,
-    now: datetime,
+    now: float,
     role_check: RoleCheck | None,
 ) -> Scopes:
-    def allows(*keys: bytes) -> bool:
-        return any_allows(holdings, keys, permission, now, role_check)
+    def allows(*keys: bytes | None) -> bool:
+        return any_allows(holdings, keys, organization, permission, now, role_check)
 
-    def ids_after(prefix: bytes) -> frozenset[UUID]:
-        keys = (key for key in holdings if key.startswith(prefix) and allows(key))
-        return frozenset(UUID(bytes=key.removeprefix(prefix)) for key in keys)
+    def ids_of(kind: Keys) -> frozenset[UUID]:
+        # All of a key but its last 16 bytes is its prefix.
+        keys = (key for key in holdings if key and key[:-16] == kind.prefix and allows(key))
+        return frozenset(UUID(bytes=key[-16:]) for key in keys)
 
-    if not organization:
-        return Scopes(everywhere=allows(_PLATFORM))
-    if allows(_PLATFORM, _ORGANIZATION + organization):
+    if allows(PLATFORM, organization):
         return Scopes(everywhere=True)
-    return Scopes(False, ids_after(_GROUP + organization), ids_after(_PROJECT + organization))
+    return Scopes(project_group_ids=ids_of(GROUPS), project_ids=ids_of(PROJECTS))

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from datetime import UTC
 from functools import cache, lru_cache
 from typing import Annotated, Any, Literal, NamedTuple, NotRequired, TypeAlias, TypeVar
 from uuid import UUID
@@ -22,8 +21,7 @@ from pydantic.alias_generators import to_camel
 from pydantic_core import to_json
 from typing_extensions import TypedDict  # Pydantic cannot use Python 3.11's own.
 
-from pin_identity_consumer._holdings import Holdings, scope_key
-from pin_identity_consumer._ids import as_optional_bytes
+from pin_identity_consumer._holdings import ORGANIZATIONS, Holdings, place_of
 from pin_identity_consumer.errors import UnreadableError
 
 Value: TypeAlias = bytes | str | Mapping[str, Any] | BaseModel | None
@@ -58,7 +56,6 @@ class _Assignment(TypedDict):
 
 
 T = TypeVar("T")
-_OrAnything = Annotated[T | Any, Field(union_mode="left_to_right")]
 _OrNone = Annotated[
     T | Annotated[Any, AfterValidator(lambda _: None)], Field(union_mode="left_to_right")
 ]
@@ -75,7 +72,7 @@ class _Snapshot(TypedDict):
     active_assignments: list[_OrNone[_Assignment]]
     role_permissions: dict[str, tuple[str, ...]]
     # Only marks need these two, and for the same reason a bad one does not fail the snapshot.
-    company_id: NotRequired[_OrAnything[UUID]]
+    company_id: NotRequired[Any]
     occurred_at: NotRequired[_OrNone[AwareDatetime]]
 
 
@@ -97,7 +94,7 @@ def read(value: Value) -> Reading:
         snapshot["user_id"].bytes,
         snapshot["version"],
         holdings,
-        _company(snapshot.get("company_id", UNKNOWN_COMPANY)),
+        _company(snapshot.get("company_id", "")),
         occurred_at.timestamp() if occurred_at else -math.inf,
         left_out,
     )
@@ -113,10 +110,11 @@ def _as_json(value: Value) -> bytes | bytearray | str:
         raise UnreadableError("value: holds something that JSON cannot") from None
 
 
-def _company(company_id: object) -> bytes | None:
-    if isinstance(company_id, UUID):
-        return _shared(company_id.bytes)  # type: ignore[no-any-return]
-    return None if company_id is None else UNKNOWN_COMPANY
+def _company(company_id: Any) -> bytes | None:
+    try:
+        return ORGANIZATIONS[company_id]
+    except (TypeError, ValueError):
+        return UNKNOWN_COMPANY
 
 
 def _hold(
@@ -127,27 +125,24 @@ def _hold(
         return False
     ids, expires_at = assignment["scope_ids"], assignment["expires_at"]
     try:
-        key = scope_key(
+        key, organization = place_of(
             assignment["scope_type"],
-            as_optional_bytes("organizationId", ids["organization_id"]),
-            as_optional_bytes("projectGroupId", ids["project_group_id"]),
-            as_optional_bytes("projectId", ids["project_id"]),
+            ids["organization_id"],
+            ids["project_group_id"],
+            ids["project_id"],
         )
-        # Datetimes compare much faster when they share a time zone object, here with the clock's.
-        expires_at = expires_at and expires_at.astimezone(UTC)
-    except (ValueError, OverflowError):
+    except ValueError:
         return False
-    if key is None:
-        return False
+    end = expires_at.timestamp() if expires_at else None
     permissions = _shared_permissions(roles[role])
-    holdings[_shared(key)] = (permissions, expires_at, _shared(role), holdings.get(key))
+    holdings[key] = (permissions, organization, end, _shared(role), holdings.get(key))
     return True
 
 
-@lru_cache(maxsize=4096)
-def _shared(value: Any) -> Any:
-    """Return an equal value seen lately, if there is one, so that users share a single copy."""
-    return value
+@lru_cache(maxsize=1024)
+def _shared(role_code: str) -> str:
+    """Return an equal code seen lately, if there is one, so that users share a single copy."""
+    return role_code
 
 
 # Users with the same permissions share one set. The references here are weak, so a set is freed
