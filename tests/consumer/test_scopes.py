@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from pin_identity_consumer import AccessCache, Scopes, StaleCacheError
 from pin_identity_consumer._adoption import Adoption, Position
+from pin_identity_consumer._holdings import CROWD
 from pin_identity_consumer.decision import Entitlement, allowing
 from pin_identity_consumer.marks import Behind, NarrowedRole
 from pin_identity_consumer.scopes import Path, Scope, ScopeType
@@ -53,6 +54,12 @@ scopes = st.one_of(
     st.just(Scope(ScopeType.PLATFORM)),
 )
 assignments = st.tuples(one_of(ROLES), scopes, one_of([None, END - MOMENT, END, END + MOMENT]))
+# More assignments in one scope than the cache looks through one by one.
+crowds = scopes.flatmap(
+    lambda scope: st.lists(assignments, min_size=CROWD + 1, max_size=CROWD + 3).map(
+        lambda held: [(role, scope, end) for role, _, end in held]
+    )
+)
 owners = one_of([*ORGANIZATIONS, None])
 narrowed = st.fixed_dictionaries(
     {"company_id": owners, "role_code": one_of(ROLES), "permissions": permission_lists}
@@ -98,7 +105,7 @@ def inside(found, path):
 
 @settings(max_examples=200)
 @given(
-    held=st.lists(assignments, max_size=8),
+    held=st.lists(assignments, max_size=8) | crowds,
     roles=st.fixed_dictionaries(dict.fromkeys(ROLES, permission_lists)),
     listed=st.lists(narrowed, max_size=2),
     late=st.lists(behind, max_size=1),

@@ -73,7 +73,7 @@ def test_any_value_is_unreadable_or_a_mark_that_vouches_only_for_the_past(value)
     with suppress(UnreadableError):
         adoption.offer([parse(Mark, value)])
     adopted = adoption.current
-    assert adopted is None or adopted.fresh_until_for(b"user", None) <= NOW.timestamp() + 30
+    assert adopted is None or adopted.fresh_until_for("user", None) <= NOW.timestamp() + 30
 
 
 @settings(max_examples=300)

@@ -23,7 +23,7 @@ from pin_identity_consumer._holdings import (
     any_allows,
     scopes_allowing,
 )
-from pin_identity_consumer._ids import as_bytes
+from pin_identity_consumer._ids import as_text
 from pin_identity_consumer._log import log
 from pin_identity_consumer._options import (
     as_seconds,
@@ -35,7 +35,7 @@ from pin_identity_consumer._options import (
 from pin_identity_consumer._status import Status
 from pin_identity_consumer.errors import StaleCacheError, UnreadableError
 from pin_identity_consumer.events import TOPIC
-from pin_identity_consumer.records import UNKNOWN_COMPANY, Value, read
+from pin_identity_consumer.records import UNKNOWN_COMPANY, Value, peek, read
 
 if TYPE_CHECKING:
     from pin_identity_consumer.kafka.reader import Message
@@ -67,7 +67,7 @@ class AccessCache:
         self._clock = clock or partial(datetime.now, UTC)
         self._now = partial(_seconds_by, clock) if clock else time.time
         # An entry is replaced whole and never changed, so `allows` needs no lock.
-        self._users: dict[bytes, _Entry] = {}
+        self._users: dict[str, _Entry] = {}
         self._changed = threading.Condition()
         self._unreadable = 0
         self._adoption = Adoption(self._clock, self._report)
@@ -111,6 +111,7 @@ class AccessCache:
             topic,
             adoption=cache._adoption,
             apply=cache._apply_message,
+            is_outdated=cache._is_outdated,
             on_unreadable=cache._report,
             clock=cache._clock,
             name=name,
@@ -169,7 +170,7 @@ class AccessCache:
 
     def wait_for(self, user_id: UUID | str, version: int, timeout: float | timedelta) -> bool:
         """Wait up to `timeout` seconds for this access version or a later one; say if it came."""
-        user, seconds = as_bytes("user_id", user_id), as_wait(timeout)
+        user, seconds = as_text("user_id", user_id), as_wait(timeout)
         if not isinstance(version, Number):
             raise ValueError(f"version must be a number, and {version!r:.80} is not.")
         with self._changed:
@@ -221,7 +222,11 @@ class AccessCache:
         self, user_id: UUID | str, organization: bytes | None
     ) -> tuple[Holdings, float, RoleCheck | None]:
         """What a question about this user is answered from. Raises if the cache must refuse it."""
-        user = as_bytes("user_id", user_id)
+        # An id that is spelled as a known user's needs no reading, and that is the usual case.
+        if type(user_id) is str and user_id in self._users:
+            user = user_id
+        else:
+            user = as_text("user_id", user_id)
         if feed := self._feed:
             feed.check()
         # The mark is read before the user's entry. In the other order, a mark adopted in between
@@ -263,8 +268,12 @@ class AccessCache:
     def _why_no_newer_mark(self) -> str:
         return self._feed.why_no_newer_mark() if self._feed else self._adoption.obstacle()
 
-    def _version_of(self, user: bytes) -> int:
+    def _version_of(self, user: str) -> int:
         return self._users.get(user, _UNKNOWN_USER)[0]
+
+    def _is_outdated(self, message: "Message") -> bool:
+        found = peek(message.value)
+        return found is not None and found["version"] <= self._version_of(found["user_id"])
 
     def _apply_message(self, message: "Message") -> None:
         self._apply(message.value, message)
@@ -278,7 +287,7 @@ class AccessCache:
         if left_out:
             self._report(
                 f"{_name(message)} has {left_out} assignment(s) that this library does not "
-                f"understand, which give no access (user {UUID(bytes=user)}, version {version})."
+                f"understand, which give no access (user {user}, version {version})."
             )
         with self._changed:
             # The version of a user with no access is kept too. Without it, a late duplicate of an

@@ -4,12 +4,14 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from contextlib import closing, suppress
+from itertools import filterfalse
 
 from pin_identity_consumer._adoption import Adoption, Position
 from pin_identity_consumer._log import log
 from pin_identity_consumer.deadlines import seconds_until
 from pin_identity_consumer.errors import BrokerUnavailableError, NoLeaderError, StaleCacheError
+from pin_identity_consumer.kafka.newest_first import read_newest_first
 from pin_identity_consumer.kafka.reader import Message, Reader
 
 _LONGEST_INTERVAL_SECONDS = 2.0
@@ -30,11 +32,13 @@ class Follower:
         self,
         reader: Reader,
         apply: Callable[[Message], object],
+        is_outdated: Callable[[Message], bool],
         adoption: Adoption,
         max_staleness: float,
     ) -> None:
         self._reader = reader
         self._apply = apply
+        self._is_outdated = is_outdated
         self._adoption = adoption
         self._max_staleness = max_staleness
         self._interval = min(_LONGEST_INTERVAL_SECONDS, max_staleness / 4)
@@ -109,6 +113,7 @@ class Follower:
 
     def _run(self) -> None:
         try:
+            self._read_backlog()
             while not self._closed.is_set():
                 self._round()
         except Exception as error:
@@ -121,6 +126,18 @@ class Follower:
             for waiter in self._started, *self._waiters:
                 waiter.set()
             self._reader.close()
+
+    def _read_backlog(self) -> None:
+        """This only saves time. Whatever it leaves unread, the first round reads in order."""
+        try:
+            with closing(read_newest_first(self._reader)) as batches:
+                for batch in batches:
+                    if self._closed.is_set():
+                        return
+                    for message in filterfalse(self._is_outdated, batch):
+                        self._apply(message)
+        except BrokerUnavailableError as outage:
+            self._report(outage)
 
     def _round(self) -> None:
         """Catch up with the topic's end, then apply new records until the next round is due."""

@@ -3,7 +3,7 @@
 This is the rule of `decision.py` in a faster form. A property test holds the two together.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 from uuid import UUID
@@ -22,7 +22,7 @@ Held: TypeAlias = "tuple[frozenset[str], bytes | None, float | None, str, Held |
 The end is in seconds since 1970. Most scopes hold one assignment, so a list for each would add a
 fifth to the cache's memory.
 """
-Holdings: TypeAlias = dict[bytes | None, Held]
+Holdings: TypeAlias = "dict[bytes | None, Held | Crowd]"
 RoleCheck: TypeAlias = Callable[[str, str], bool]
 """Whether the role with this code still has this permission, according to a mark."""
 
@@ -40,6 +40,42 @@ class Scopes:
 
     def __bool__(self) -> bool:
         return bool(self.everywhere or self.project_group_ids or self.project_ids)
+
+
+CROWD = 6
+_MOST_PERMISSIONS_REMEMBERED = 256
+
+
+class Crowd(dict[str, "Held | None"]):
+    """The assignments in a scope that has more than `CROWD`, by the permission that they give.
+
+    It sorts them for a permission when that is first asked about. Doing so for every permission
+    beforehand could take megabytes for one user.
+    """
+
+    def __init__(self, everything: Held) -> None:
+        self._everything = everything
+
+    def __missing__(self, permission: str) -> "Held | None":
+        found: Held | None = None
+        for permissions, within, end, role, _ in _each(self._everything):
+            if permission in permissions:
+                found = (permissions, within, end, role, found)
+        if len(self) < _MOST_PERMISSIONS_REMEMBERED:
+            self[permission] = found
+        return found
+
+
+def sort_crowds(holdings: Holdings) -> None:
+    for key, held in holdings.items():
+        if isinstance(held, tuple) and sum(1 for _ in _each(held)) > CROWD:
+            holdings[key] = Crowd(held)
+
+
+def _each(held: "Held | None") -> Iterator[Held]:
+    while held:
+        yield held
+        held = held[-1]
 
 
 def place_of(
@@ -71,7 +107,10 @@ def any_allows(
 ) -> bool:
     """Whether an assignment in one of these scopes gives the permission in this organization."""
     for key in keys:
-        held = holdings.get(key)
+        if key not in holdings:
+            continue
+        there = holdings[key]
+        held = there if isinstance(there, tuple) else there[permission]
         while held:
             permissions, within, end, role, held = held
             if (

@@ -22,6 +22,12 @@ def as_bytes(name: str, id: object) -> bytes:
     raise ValueError(f"{name} must be a UUID, and {id!r:.80} is not.")
 
 
+def as_text(name: str, id: object) -> str:
+    """The id in lower case with hyphens, as the service writes it. Raises as `as_bytes` does."""
+    digits = as_bytes(name, id).hex()
+    return f"{digits[:8]}-{digits[8:12]}-{digits[12:16]}-{digits[16:20]}-{digits[20:]}"
+
+
 class Keys(dict[UUID | str | None, bytes | None]):
     """Gives the key for an id of one kind: a prefix, and then the id's bytes. None gives None.
 

@@ -21,7 +21,15 @@ from pydantic.alias_generators import to_camel
 from pydantic_core import to_json
 from typing_extensions import TypedDict  # Pydantic cannot use Python 3.11's own.
 
-from pin_identity_consumer._holdings import ORGANIZATIONS, Holdings, place_of
+from pin_identity_consumer._holdings import (
+    CROWD,
+    ORGANIZATIONS,
+    Held,
+    Holdings,
+    place_of,
+    sort_crowds,
+)
+from pin_identity_consumer._ids import as_text
 from pin_identity_consumer.errors import UnreadableError
 
 Value: TypeAlias = bytes | str | Mapping[str, Any] | BaseModel | None
@@ -30,7 +38,7 @@ UNKNOWN_COMPANY = b"?"  # None would mean the platform's own staff.
 
 
 class Reading(NamedTuple):
-    user: bytes
+    user: str
     version: int
     holdings: Holdings
     company: bytes | None
@@ -55,14 +63,16 @@ class _Assignment(TypedDict):
     expires_at: AwareDatetime | None
 
 
+# They hold for the dicts inside a dict too. Most strings here are ids, and not worth remembering.
+_SETTINGS = ConfigDict(alias_generator=to_camel, validate_by_name=True, cache_strings="keys")
+
 T = TypeVar("T")
 _OrNone = Annotated[
     T | Annotated[Any, AfterValidator(lambda _: None)], Field(union_mode="left_to_right")
 ]
 
 
-# The settings hold for the dicts inside it too. Most strings here are ids, not worth remembering.
-@with_config(ConfigDict(alias_generator=to_camel, validate_by_name=True, cache_strings="keys"))
+@with_config(_SETTINGS)
 class _Snapshot(TypedDict):
     event_type: NotRequired[Literal["UserAccessChangedKafkaEvent"]]
     user_id: UUID
@@ -76,6 +86,17 @@ class _Snapshot(TypedDict):
     occurred_at: NotRequired[_OrNone[AwareDatetime]]
 
 
+@with_config(_SETTINGS)
+class Label(TypedDict):
+    user_id: str
+    version: Annotated[int, Field(ge=0)]
+
+
+@cache
+def _labels() -> TypeAdapter[Label]:
+    return TypeAdapter(Label)
+
+
 @cache  # Built at its first use, which shortens the cold start of a function that reads none.
 def _snapshots() -> TypeAdapter[_Snapshot]:
     return TypeAdapter(_Snapshot)
@@ -87,17 +108,27 @@ def read(value: Value) -> Reading:
     except ValidationError as error:
         raise UnreadableError.because_of(error) from None
     roles = snapshot["role_permissions"]
-    holdings: Holdings = {}
+    holdings: dict[bytes | None, Any] = {}
     left_out = sum(not _hold(holdings, each, roles) for each in snapshot["active_assignments"])
+    if len(snapshot["active_assignments"]) > CROWD:
+        sort_crowds(holdings)
     occurred_at = snapshot.get("occurred_at")
     return Reading(
-        snapshot["user_id"].bytes,
+        as_text("userId", snapshot["user_id"]),
         snapshot["version"],
         holdings,
         _company(snapshot.get("company_id", "")),
         occurred_at.timestamp() if occurred_at else -math.inf,
         left_out,
     )
+
+
+def peek(value: bytes | None) -> Label | None:
+    """Whose snapshot this is, and which version. It is much faster than `read`."""
+    try:
+        return _labels().validate_json(value or b"", strict=True)
+    except ValidationError:
+        return None
 
 
 def _as_json(value: Value) -> bytes | bytearray | str:
@@ -118,7 +149,9 @@ def _company(company_id: Any) -> bytes | None:
 
 
 def _hold(
-    holdings: Holdings, assignment: _Assignment | None, roles: dict[str, tuple[str, ...]]
+    holdings: dict[bytes | None, Held],
+    assignment: _Assignment | None,
+    roles: dict[str, tuple[str, ...]],
 ) -> bool:
     """Add the assignment, or return false if this library does not understand it."""
     if assignment is None or (role := assignment["role_code"]) not in roles:

@@ -64,7 +64,7 @@ class CacheForTests(AccessCache):
 
     def _publish(self, user: UUID) -> int:
         granted = {f"role-{number}": each for number, each in enumerate(self._granted[user])}
-        version = max(self._version_of(user.bytes), 0) + 1
+        version = max(self._version_of(str(user)), 0) + 1
         self.apply(
             {
                 "userId": user,

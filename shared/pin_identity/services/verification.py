@@ -89,7 +89,7 @@ def read_topic(reader: Reader, should_stop: Callable[[], bool]) -> TopicPage:
             except UnreadableError:
                 unreadable += 1
                 continue
-            user_id, version = UUID(bytes=reading.user), reading.version
+            user_id, version = UUID(reading.user), reading.version
             users[user_id] = _in_topic(version, value).merged(users.get(user_id))
             if version > HIGHEST_VERSION and len(strays) < _MOST_NAMED:
                 strays.append(

@@ -187,6 +187,21 @@ class Reader:
             yield from self._read_one_by_one(ends)
             raise
 
+    def read_between(
+        self, starts: Mapping[int, int], ends: Mapping[int, int]
+    ) -> Iterator[list[Message]]:
+        """Yield exactly the records from `starts` to before `ends`, or raise."""
+        self.go_to(starts)
+        with self._connection() as consumer:
+            places = {each.partition: each for each in consumer.assignment()}
+            consumer.pause(*(places[each] for each in places.keys() - ends.keys()))
+            for batch in self._read_to(ends):
+                if not self.offsets:
+                    raise unavailable(errors.OffsetOutOfRangeError("the topic has lost records"))
+                yield [each for each in batch if each.offset < ends[each.partition]]
+                consumer.pause(*(places[each] for each in ends if self.offsets[each] >= ends[each]))
+            consumer.resume(*places.values())
+
     def _read_to(self, ends: Mapping[int, int]) -> Iterator[list[Message]]:
         deadline = time.monotonic() + self._timeout
         while not self.has_reached(ends):
