@@ -20,8 +20,12 @@ _DEFAULTS = {
     # A broker answers a connection's requests in order. While it holds a fetch open to wait for
     # records, our request for the end offsets has to wait too, so we keep that time short.
     "fetch_max_wait_ms": 100,
+    # A leader that is frozen cannot tell the consumer that another broker has taken over.
+    "metadata_max_age_ms": 2000,
     "metrics_enabled": False,
 }
+
+_LEADER_NEWS_SECONDS = 0.5
 
 # What kafka-python's constructor raises for an option with a wrong name or value.
 _OPTION_ERRORS = (errors.KafkaConfigurationError, TypeError, ValueError)
@@ -291,11 +295,16 @@ class Reader:
         self, for_offsets: Callable[..., Any], partitions: Iterable[int], deadline: float
     ) -> dict[int, int]:
         places = [TopicPartition(self._topic.name, partition) for partition in partitions]
-        try:
-            found = for_offsets(places, seconds_until(deadline) * 1000)
-            return {place.partition: int(found[place]) for place in places}
-        except KeyError as error:
-            # kafka-python raises this for a partition that lost its leader during the request.
-            if error.args and error.args[0] in places:
-                raise no_leader(self._topic.name, [error.args[0].partition]) from error
-            raise
+        retries_end = min(deadline, time.monotonic() + _LEADER_NEWS_SECONDS)
+        while True:
+            try:
+                found = for_offsets(places, seconds_until(deadline) * 1000)
+                return {place.partition: int(found[place]) for place in places}
+            except KeyError as error:
+                # kafka-python raises this for a partition that has no leader as far as it knows.
+                # It then asks a broker, and may learn that there is one again.
+                if not (error.args and error.args[0] in places):
+                    raise
+                if not seconds_until(retries_end):
+                    raise no_leader(self._topic.name, [error.args[0].partition]) from error
+                time.sleep(_LEADER_NEWS_SECONDS / 10)
