@@ -44,7 +44,8 @@ def _records(users):
     for version in range(1, RECORDS_PER_USER + 1):
         for user in sample.company_of:
             event_id = sample.new_id()
-            event = sample.snapshot(user, sample.five_assignments(user), version=version) | {
+            snapshot = sample.snapshot(user, sample.five_assignments(user), version=version)
+            envelope = {
                 "eventId": event_id,
                 "eventType": EVENT_TYPE,
                 "contractVersion": 1,
@@ -61,4 +62,4 @@ def _records(users):
                 ("event-id", event_id.encode()),
                 ("event-type", EVENT_TYPE.encode()),
             ]
-            yield Record(user.encode(), json.dumps(event).encode(), headers)
+            yield Record(user.encode(), json.dumps(envelope | snapshot).encode(), headers)

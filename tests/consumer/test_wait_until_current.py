@@ -134,3 +134,24 @@ def test_closing_the_cache_ends_the_wait(faulty_broker):
             cache.close()
             assert waiting.result(30) is False
         assert not cache.wait_until_current(None)
+
+
+def test_closing_the_cache_ends_the_wait_for_a_mark(faulty_broker):
+    add_mark_topics(faulty_broker, TOPIC)
+    send_mark(faulty_broker, at=END)
+    clock, looked = [END], threading.Event()
+
+    def now():
+        if threading.current_thread().name.startswith("waiter"):
+            looked.set()
+        return clock[0]
+
+    with (
+        ThreadPoolExecutor(1, "waiter") as thread,
+        follow(faulty_broker, max_lag=30, clock=now) as cache,
+    ):
+        clock[0] += timedelta(hours=1)
+        waiting = thread.submit(cache.wait_until_current, 60)
+        assert looked.wait(30)
+        cache.close()
+        assert waiting.result(20) is False

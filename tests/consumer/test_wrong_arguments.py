@@ -1,7 +1,10 @@
 """A wrong option or id raises at once, and the error names it."""
 
+import json
+from base64 import b64decode, b64encode
+
 import pytest
-from kafka import errors
+from kafka import JsonSerializer, errors
 
 from pin_identity_consumer import AccessCache
 from pin_identity_consumer.events import TOPIC
@@ -87,6 +90,10 @@ def test_a_wait_takes_the_times_that_pythons_own_waits_take(timeout):
         ({"request_timeout_ms": "1"}, TypeError, "request_timeout_ms.*str"),
         ({"request_timeout_ms": None}, TypeError, "request_timeout_ms"),
         ({"max_poll_records": 0}, ValueError, "max_poll_records"),
+        ({"fetch_max_wait_ms": 100.5}, TypeError, "fetch_max_wait_ms"),
+        ({"fetch_max_bytes": -1}, ValueError, "fetch_max_bytes"),
+        ({"security_protocol": "SSL", "ssl_context": "default"}, TypeError, "ssl_context"),
+        (SCRAM | {"sasl_mechanism": "scram-sha512"}, ValueError, "Did you mean SCRAM-SHA-512"),
         ({"security_protocol": "TLS"}, ValueError, "security_protocol"),
         ({"sasl_mechanism": "PLAIN"}, ValueError, "sasl_mechanism.*security_protocol"),
         ({"ssl_cafile": __file__}, ValueError, "ssl_cafile.*security_protocol"),
@@ -117,9 +124,20 @@ def test_options_may_be_typed_as_people_type_them():
     assert checked(typed) == checked(clean) == clean
 
 
-def test_options_that_a_cache_cannot_use_are_reported_and_do_no_harm(faulty_broker, caplog):
-    produce(faulty_broker, TOPIC, [b"\xff", event(1, editor())], partition=0)
-    shared = {"group_id": "orders", "value_deserializer": bytes.decode}
-    with follow(faulty_broker, **shared) as cache:
+def test_options_that_a_cache_does_not_use_do_no_harm(faulty_broker, caplog):
+    produce(faulty_broker, TOPIC, [event(1, editor())], partition=0)
+    shared = {"group_id": "orders", "consumer_timeout_ms": None, "session_timeout_ms": "30000"}
+    with follow(faulty_broker, **shared, bootstrap_timeout_ms=None) as cache:
+        assert can_edit(cache)
+    assert "group_id is not used" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("deserializer", "wrap"),
+    [(b64decode, b64encode), (json.loads, bytes), (JsonSerializer(), bytes)],
+    ids=["base64", "a function", "kafka-python's own"],
+)
+def test_a_deserializer_is_used_and_its_failure_stops_nothing(faulty_broker, deserializer, wrap):
+    produce(faulty_broker, TOPIC, [b"x", wrap(event(1, editor()))], partition=0)
+    with follow(faulty_broker, value_deserializer=deserializer) as cache:
         assert (can_edit(cache), cache.unreadable_records) == (True, 1)
-    assert [name in caplog.text for name in shared] == [True, True]

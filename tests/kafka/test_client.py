@@ -1,12 +1,17 @@
 """The library's clients: what they need of kafka-python, and how they connect."""
 
 import ast
+import gc
+import logging
+import os
 import re
 import socket
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from kafka import KafkaConsumer, TopicPartition, errors
@@ -17,7 +22,7 @@ from pin_identity_consumer.errors import BrokerUnavailableError, NoTopicError
 from pin_identity_consumer.events import TOPIC
 from pin_identity_consumer.kafka import client, workarounds
 from pin_identity_consumer.kafka.reader import Reader
-from pin_identity_consumer.kafka.topic import Topic
+from pin_identity_consumer.kafka.topic import Topic, TopicIdentity
 from pin_identity_consumer.kafka.writer import Writer
 from tests.consumer.events import END, can_edit, editor, event, follow, record
 from tests.consumer.marks import register
@@ -63,6 +68,55 @@ def test_a_failure_to_connect_names_its_cause_and_leaves_no_thread(faulty_broker
     ):
         Reader(faulty_broker.options, TOPIC, timeout=1).ends()
     eventually(lambda: set(threading.enumerate()) <= before)
+
+
+def test_failing_to_connect_keeps_no_socket_open(faulty_broker, monkeypatch):
+    """Two clients fail together, as a cache's do, and each keeps its last error."""
+    # pytest would keep each logged exception, and with it a socket.
+    monkeypatch.setattr(logging.getLogger("kafka"), "propagate", False)
+
+    def descriptors():
+        gc.collect()
+        return len(os.listdir("/dev/fd"))  # noqa: PTH208
+
+    def fail(timeout):
+        for _ in range(3):
+            with pytest.raises(BrokerUnavailableError) as raised:
+                Reader(faulty_broker.options, TOPIC, timeout=timeout).ends()
+        return str(raised.value), raised.value
+
+    with faulty_broker.outage(), ThreadPoolExecutor(2) as threads:
+        before = descriptors()
+        kept = list(threads.map(fail, [0.4, 0.5]))
+        eventually(lambda: descriptors() <= before + 2, seconds=5)
+    assert all("cannot connect" in text for text, _ in kept)
+
+
+def test_a_constructor_that_hangs_is_given_up_on_and_its_late_client_closed(monkeypatch):
+    may_return, closed = threading.Event(), threading.Event()
+
+    def hang(*_):
+        may_return.wait(60)
+        return SimpleNamespace(close=closed.set)
+
+    monkeypatch.setattr(client, "construct", hang)
+    with pytest.raises(BrokerUnavailableError, match="cannot connect"):
+        Reader({"bootstrap_servers": "127.0.0.1:9092"}, TOPIC, timeout=0.1).ends()
+    may_return.set()
+    assert closed.wait(30)
+
+
+def test_a_write_to_a_topic_that_is_made_anew_meanwhile_fails(faulty_broker, monkeypatch):
+    describe, ids = Topic.describe, iter(["old", "new", "new", "new"])
+
+    def with_an_id(topic):
+        return describe(topic)._replace(identity=TopicIdentity(None, next(ids)))
+
+    monkeypatch.setattr(Topic, "describe", with_an_id)
+    with closing(Writer(faulty_broker.options, TOPIC, timeout=30)) as writer:
+        with pytest.raises(BrokerUnavailableError, match="created anew"):
+            writer.write(b"key", b"1")
+        assert writer.write(b"key", b"2").topic_id == "new"
 
 
 def test_a_silent_server_in_the_list_does_not_use_up_the_time(faulty_broker, monkeypatch):

@@ -12,6 +12,7 @@ from pin_identity.services.relay.loop import relay
 from pin_identity.store import locks, outbox, relay_state
 from pin_identity.store.rows import scalar
 from pin_identity_consumer.events import TOPIC, UserAccessChangedKafkaEvent
+from pin_identity_consumer.records import peek
 from tests.service.faults import stalling
 from tests.support.broker_faults import PRODUCE
 from tests.support.kafka import new_topic, read_topic
@@ -34,6 +35,8 @@ def test_a_record_has_the_key_headers_and_value_of_the_event(service, company, b
     event, headers = json.loads(record.value), dict(record.headers)
     assert UserAccessChangedKafkaEvent.model_validate(event).model_dump(mode="json") == event
     assert (event["aggregateId"], event["correlationId"]) == (company.employee.id, TRACE)
+    # A cache that starts up finds these two without parsing the assignments.
+    assert peek(record.value) == {"user_id": event["userId"], "version": event["version"]}
     assert headers.pop("traceparent").startswith(f"00-{TRACE}-".encode())
     assert headers == {
         "content-type": b"application/json",

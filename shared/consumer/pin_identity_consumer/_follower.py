@@ -70,7 +70,7 @@ class Follower:
         self._waiters.append(caught_up := threading.Event())
         try:
             # A thread that ends sets `_closed` first, and then wakes every waiter in the list.
-            return self._is_running() and caught_up.wait(timeout) and self._is_running()
+            return self.is_running() and caught_up.wait(timeout) and self.is_running()
         finally:
             self._waiters.remove(caught_up)
 
@@ -85,7 +85,7 @@ class Follower:
 
     def check(self) -> None:
         """Raise `StaleCacheError` unless the cache was current within `max_staleness`."""
-        if not self._is_running():
+        if not self.is_running():
             raise StaleCacheError(self._why_stopped()) from self._last_error
         # Neither clock is enough alone. The monotonic one may stand still while the process is
         # frozen, as on Lambda, and the wall clock may be set back.
@@ -98,7 +98,7 @@ class Follower:
     def cause(self) -> object:
         return self._last_error or "the broker is silent, or the cache is far behind"
 
-    def _is_running(self) -> bool:
+    def is_running(self) -> bool:
         return not self._closed.is_set() and self._thread.is_alive()
 
     def _is_waited_for(self) -> bool:
@@ -125,6 +125,8 @@ class Follower:
             self._closed.set()
             for waiter in self._started, *self._waiters:
                 waiter.set()
+            with self._adoption.changed:  # Some may be waiting for a mark.
+                self._adoption.changed.notify_all()
             self._reader.close()
 
     def _read_backlog(self) -> None:

@@ -124,11 +124,16 @@ def read(value: Value) -> Reading:
 
 
 def peek(value: bytes | None) -> Label | None:
-    """Whose snapshot this is, and which version. It is much faster than `read`."""
+    """Whose snapshot this is, and which version, if it says so before its assignments.
+
+    The service writes its events that way, so only their first fifth has to be parsed.
+    """
+    head, name, _ = (value or b"").partition(b'"activeAssignments"')
     try:
-        return _labels().validate_json(value or b"", strict=True)
+        label: Label = _labels().validator.validate_json(head + name + b":0}", strict=True)
     except ValidationError:
         return None
+    return label
 
 
 def _as_json(value: Value) -> bytes | bytearray | str:

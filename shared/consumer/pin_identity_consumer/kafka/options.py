@@ -21,7 +21,7 @@ FIXED = {
     # from offset 0 always works.
     "auto_offset_reset": "earliest",
     "allow_auto_create_topics": False,
-    # A deserializer that raised for one record would hold up all that follow it.
+    # Keys are not used, and the cache runs a deserializer of values itself.
     "key_deserializer": None,
     "value_deserializer": None,
 }
@@ -30,7 +30,23 @@ FIXED = {
 _OWN_OPTIONS = ["topic", "max_staleness", "max_lag", "name", "timeout", "clock"]
 _PROTOCOLS = ["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"]
 _FILES = ["ssl_cafile", "ssl_certfile", "ssl_keyfile", "ssl_crlfile"]
-_COUNTS = ["max_poll_records", "max_partition_fetch_bytes", "max_in_flight_requests_per_connection"]
+_MECHANISMS = ["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER", "GSSAPI", "AWS_MSK_IAM"]
+_UNUSED = {*FIXED, "kafka_client", "bootstrap_timeout_ms"} - {"value_deserializer"}
+# The numbers that a reader uses: the least value of each, and its type.
+_NUMBERS: dict[str, tuple[int, Any]] = {
+    "connections_max_idle_ms": (1, int | float),
+    "fetch_max_bytes": (0, int),
+    "fetch_max_wait_ms": (0, int),
+    "fetch_min_bytes": (0, int),
+    "max_in_flight_requests_per_connection": (1, int),
+    "max_partition_fetch_bytes": (1, int),
+    "max_poll_records": (1, int),
+    "metadata_max_age_ms": (0, int | float),
+    "reconnect_backoff_max_ms": (0, int | float),
+    "reconnect_backoff_ms": (0, int | float),
+    "request_timeout_ms": (1, int | float),
+    "retry_backoff_ms": (0, int | float),
+}
 
 
 def checked(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -76,16 +92,20 @@ def _check(name: str, value: Any) -> None:
         close = get_close_matches(name, [*_OWN_OPTIONS, *defaults], n=1)
         hint = f" Did you mean {close[0]}?" if close else ""
         raise errors.KafkaConfigurationError(f"There is no option {name}.{hint}")
-    # These were never used, and refusing them would break programs that have always passed them.
-    if name == "kafka_client" or (name in FIXED and value != FIXED[name]):
-        log.warning("The option %s is not used: the cache reads every record by itself.", name)
-    elif type(defaults[name]) in (int, float):
-        if not isinstance(value, int | float):
+    # These change no answer, and programs that share their Kafka settings have always passed them.
+    if name in _UNUSED and value != FIXED.get(name):
+        log.warning("The option %s is not used: the access cache sets it itself.", name)
+    elif name in _NUMBERS:
+        least, kind = _NUMBERS[name]
+        if not isinstance(value, kind):
+            wanted = "a whole number" if kind is int else "a number"
             raise TypeError(
-                f"{name} must be a number, not the {type(value).__name__} {value!r:.80}."
+                f"{name} must be {wanted}, not the {type(value).__name__} {value!r:.80}."
             )
-        if name in _COUNTS and not (isinstance(value, int) and value > 0):
-            raise ValueError(f"{name} must be a whole number above 0, not {value!r}.")
+        if not value >= least:
+            raise ValueError(f"{name} must be at least {least}, not {value!r}.")
+    elif name == "ssl_context" and value and not hasattr(value, "wrap_socket"):
+        raise TypeError(f"ssl_context must be an ssl.SSLContext, not {value!r:.80}.")
     elif name == "api_version" and not isinstance(value, str | tuple | None):
         raise ValueError(f'api_version must be like "3.6" or (3, 6), not {value!r:.80}.')
 
@@ -106,8 +126,12 @@ def _protocol(options: Mapping[str, Any]) -> str:
             if (path := options.get(name)) and not Path(path).is_file():
                 raise ValueError(f"{name} must be a file, and {path} is not.")
     if protocol.startswith("SASL"):
-        needed = ["sasl_mechanism"]
-        if str(options.get("sasl_mechanism")).startswith(("PLAIN", "SCRAM")):
+        needed, mechanism = ["sasl_mechanism"], str(options.get("sasl_mechanism"))
+        # One that is unlike any of these may be the caller's own.
+        meant = get_close_matches(mechanism.upper(), _MECHANISMS, n=1, cutoff=0.8)
+        if meant and mechanism not in _MECHANISMS:
+            raise ValueError(f"There is no sasl_mechanism {mechanism}. Did you mean {meant[0]}?")
+        if mechanism.startswith(("PLAIN", "SCRAM")):
             needed += ["sasl_plain_username", "sasl_plain_password"]
         if missing := [name for name in needed if options.get(name) is None]:
             raise ValueError(f"With {protocol}, {' and '.join(missing)} must be given.")

@@ -56,9 +56,6 @@ class Writer:
         self._topic.close()
 
     def _write(self, key: bytes, json: bytes) -> Place:
-        # The id is asked for first. If the topic is created anew in between, the place names the
-        # old topic, and no mark will confirm it. In the other order, a mark about the new topic
-        # could confirm a record that is in the old one.
         topic = self._topic.describe()
         if 0 in topic.leaderless:
             raise no_leader(self._topic.name, [0])
@@ -69,7 +66,12 @@ class Writer:
             self._producer = self._topic.open_client(KafkaProducer, self._options)
         answer = self._producer.send(self._topic.name, json, key, _HEADERS, partition=0)
         self.has_sent = True
-        return Place(self._topic_id, answer.get(2 * self._timeout).offset)
+        offset = answer.get(2 * self._timeout).offset
+        # An offset in one topic, with the id of another, could make a mark confirm a receipt that
+        # the service has not read.
+        if self._topic.describe().identity.topic_id != self._topic_id:
+            raise BrokerUnavailableError(f"{self._topic.name} was created anew during the write.")
+        return Place(self._topic_id, offset)
 
     def _close_producer(self) -> None:
         producer, self._producer = self._producer, None

@@ -10,7 +10,7 @@ from pin_identity.store import consumers, relay_state
 from pin_identity.store.database import Database
 from pin_identity.store.relay_state import RelayState
 from pin_identity.telemetry import Metric
-from pin_identity_consumer.errors import NoTopicError, UnreadableError
+from pin_identity_consumer.errors import BrokerUnavailableError, NoTopicError, UnreadableError
 from pin_identity_consumer.kafka.reader import Message
 from pin_identity_consumer.marks import Receipt, ReceiptsRead, is_same_topic, parse
 
@@ -78,6 +78,11 @@ class Receipts:
         deadline = time.monotonic() + _READING_SECONDS
         while not (is_at_end := reader.has_reached(ends)) and time.monotonic() < deadline:
             messages += reader.poll(_READING_SECONDS)
+        if messages:
+            read_in = reader.topic_identity
+            reader.confirm_topic()
+            if reader.topic_identity != read_in:
+                raise BrokerUnavailableError("The receipts topic was created anew during the read.")
         position = ReceiptsRead(topic_id=topic_id, offset=reader.offsets.get(0, 0))
         return _Reading(messages, position, is_at_end)
 
