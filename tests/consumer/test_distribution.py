@@ -157,10 +157,10 @@ def commit_all(folder):
 
 
 def check_following(broker, python, **options):
-    """Every codec, marks, receipts, an outage and a clean close."""
+    """A long topic, every codec, marks, receipts, an outage and a clean close."""
     # Only the last snapshot allows anything, and each codec lies on the way to it.
     for version, codec in enumerate(CODECS):
-        produce(broker, TOPIC, [event(version)] * 10, partition=0, compression_type=codec)
+        produce(broker, TOPIC, [event(version)] * 1600, partition=0, compression_type=codec)
     produce(broker, TOPIC, [event(len(CODECS), editor())], partition=0)
 
     arguments = map(str, [broker.bootstrap_servers, broker.api_version, USER, COMPANY])

@@ -4,7 +4,6 @@ import random
 from uuid import UUID
 
 import pytest
-from kafka import KafkaConsumer
 
 from pin_identity_consumer import _cache
 from pin_identity_consumer.errors import BrokerUnavailableError
@@ -13,7 +12,7 @@ from pin_identity_consumer.kafka import newest_first
 from pin_identity_consumer.kafka.newest_first import read_newest_first
 from pin_identity_consumer.kafka.reader import Reader
 from tests.consumer.events import USER, can_edit, editor, event, follow, record
-from tests.support.kafka import produce, publish, read_topic
+from tests.support.kafka import PARTITIONS, produce, publish, read_topic
 
 USERS = [UUID(int=n) for n in range(90)]
 
@@ -69,15 +68,16 @@ def test_a_newer_record_that_is_no_snapshot_does_not_hide_the_older_one(faulty_b
 def test_after_a_failure_half_way_the_topic_is_read_from_its_start(faulty_broker, monkeypatch):
     publish(faulty_broker, TOPIC, record(event(1, editor())))
     fill(faulty_broker)
-    resume = KafkaConsumer.resume
+    go_to, failures = Reader.go_to, [BrokerUnavailableError("The broker has gone.")]
 
-    def fail_once(*_):
-        monkeypatch.setattr(KafkaConsumer, "resume", resume)
-        raise RuntimeError("a bug in the client")
+    def fail_after_the_first_slice(reader, offsets):
+        go_to(reader, offsets)
+        if failures and len(offsets) == PARTITIONS:
+            raise failures.pop()
 
-    monkeypatch.setattr(KafkaConsumer, "resume", fail_once)
+    monkeypatch.setattr(Reader, "go_to", fail_after_the_first_slice)
     with follow(faulty_broker) as cache:
-        assert KafkaConsumer.resume is resume
+        assert not failures
         assert can_edit(cache)
         assert_has_the_newest(cache)
 

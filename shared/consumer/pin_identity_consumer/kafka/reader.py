@@ -194,17 +194,20 @@ class Reader:
     def read_between(
         self, starts: Mapping[int, int], ends: Mapping[int, int]
     ) -> Iterator[list[Message]]:
-        """Yield exactly the records from `starts` to before `ends`, or raise."""
-        self.go_to(starts)
+        """Yield exactly the records from `starts` to before `ends` and stop there, or raise."""
+        self.offsets |= starts
         with self._connection() as consumer:
-            places = {each.partition: each for each in consumer.assignment()}
-            consumer.pause(*(places[each] for each in places.keys() - ends.keys()))
+            self._assign(consumer, ends)
             for batch in self._read_to(ends):
                 if not self.offsets:
                     raise unavailable(errors.OffsetOutOfRangeError("the topic has lost records"))
                 yield [each for each in batch if each.offset < ends[each.partition]]
-                consumer.pause(*(places[each] for each in ends if self.offsets[each] >= ends[each]))
-            consumer.resume(*places.values())
+                # This is not done with `pause`, after which kafka-python before 3.0.13 can stall.
+                reading = consumer.assignment()
+                left = [at for at in reading if self.offsets[at.partition] < ends[at.partition]]
+                if 0 < len(left) < len(reading):
+                    consumer.assign(left)
+        self.go_to(ends)
 
     def _read_to(self, ends: Mapping[int, int]) -> Iterator[list[Message]]:
         deadline = time.monotonic() + self._timeout
