@@ -6,7 +6,8 @@ from uuid import uuid4
 import pytest
 
 from pin_identity.store import consumers
-from pin_identity_consumer.marks import FOREVER
+from pin_identity_consumer.kafka.reader import Reader
+from pin_identity_consumer.marks import FOREVER, receipts_topic
 from tests.service.steps import INVALID, NO_USER, editor_of, set_permissions
 from tests.service.wire import answer, receipt
 from tests.support.service import new_id
@@ -135,6 +136,31 @@ def test_unreadable_receipts_are_counted_and_confirm_nothing(service, company, w
     service.relay()
     assert listed(service, after=after) == {"b": "pending"}
     assert sum(logged.values(logged.metrics(), "identity_receipts_unreadable_total")) == 3
+
+
+@pytest.mark.apache_kafka
+def test_no_mark_counts_a_receipt_that_was_deleted_with_its_topic(service, wire, monkeypatch):
+    wire.send_receipts(receipt("read"))
+    before = wire.mark().receipts
+    wire.send_receipts(receipt("lost"))
+    poll, name = Reader.poll, receipts_topic(wire.topic)
+
+    def poll_a_new_topic(reader, timeout):
+        monkeypatch.setattr(Reader, "poll", poll)
+        with wire.broker.admin() as admin:
+            admin.delete_topics([name])
+            eventually(lambda: name not in admin.list_topics())
+        wire.broker.create_topic(name, 1)
+        wire.send_receipts(receipt("first"), receipt("second"))
+        return eventually(lambda: poll(reader, timeout))
+
+    monkeypatch.setattr(Reader, "poll", poll_a_new_topic)
+    service.relay()
+    service.relay()
+
+    counted = [mark.receipts for mark in wire.marks()]
+    assert {each.offset for each in counted if each.topic_id == before.topic_id} == {1}
+    assert set(listed(service)) == {"read", "first", "second"}
 
 
 def test_instances_past_the_limit_become_one_that_confirms_nothing(
