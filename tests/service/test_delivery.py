@@ -146,6 +146,8 @@ def test_no_mark_counts_a_receipt_that_was_deleted_with_its_topic(service, wire,
     poll, name = Reader.poll, receipts_topic(wire.topic)
 
     def poll_a_new_topic(reader, timeout):
+        if reader.topic_identity.topic_id != before.topic_id:
+            return poll(reader, timeout)
         monkeypatch.setattr(Reader, "poll", poll)
         with wire.broker.admin() as admin:
             admin.delete_topics([name])
