@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 import psycopg
 
+from pin_identity.services.relay.sending import SEND_TIMEOUT
 from pin_identity.store.timeouts import IDLE_IN_TRANSACTION
 from pin_identity_consumer.events import TOPIC
 from tests.chaos.losses import lose_the_access_topic, restore_the_database
@@ -142,7 +143,9 @@ def stop_the_broker(system, random):
 
 
 def kill_the_broker(system, random):
+    """It stays down until a send fails. After a quick restart, the producer's retry would do."""
     system.broker.stop(immediate=True)
+    time.sleep(SEND_TIMEOUT.total_seconds())
     system.broker.start()
 
 
