@@ -26,7 +26,7 @@ from tests.consumer.events import (
     refusal,
 )
 from tests.consumer.marks import mark, send_mark
-from tests.support.kafka import PARTITIONS, add_mark_topics, produce, publish
+from tests.support.kafka import PARTITIONS, add_mark_topics, delete_topic, produce, publish
 
 MINUTE = timedelta(minutes=1)
 LATER = END + MINUTE  # The events occur at `END`.
@@ -212,8 +212,7 @@ def test_no_mark_of_a_deleted_topic_vouches_for_its_successor(broker, topic):
     publish(broker, topic, record(event(1, editor())))
     send_mark(broker, topic, END)
     with follow(broker, topic, max_lag=30, clock=lambda: END) as cache:
-        with broker.admin() as admin:
-            admin.delete_topics([topic])
+        delete_topic(broker, topic)
         broker.create_topic(topic, PARTITIONS)
         publish(broker, topic, record(event(2, editor())), record(event(3, editor())))
         eventually(lambda: "No mark vouches" in refusal(cache))

@@ -20,7 +20,7 @@ from pin_identity_consumer.marks import (
 from tests.consumer.events import END, answer, eventually, follow, refusal
 from tests.consumer.marks import all_receipts_read, receipts, register, send_mark
 from tests.support.broker_faults import PRODUCE
-from tests.support.kafka import add_mark_topics, read_topic
+from tests.support.kafka import add_mark_topics, delete_topic, read_topic
 
 
 def registered(broker, topic=TOPIC, clock=lambda: END, **options):
@@ -138,8 +138,7 @@ def test_a_cache_registers_again_in_a_new_receipts_topic(broker, topic):
     clock = [END]
     with registered(broker, topic, clock=lambda: clock[0]) as cache:
         eventually(lambda: receipts(broker, topic)[-1].mark_id)
-        with broker.admin() as admin:
-            admin.delete_topics([receipts_topic(topic)])
+        delete_topic(broker, receipts_topic(topic))
         broker.create_topic(receipts_topic(topic), 1)
         clock[0] += timedelta(minutes=1)
         send_mark(broker, topic, clock[0], receipts=all_receipts_read(broker, topic))

@@ -6,7 +6,7 @@ from pin_identity_consumer.errors import BrokerUnavailableError
 from pin_identity_consumer.events import TOPIC
 from pin_identity_consumer.kafka.reader import Reader
 from tests.support.broker_faults import FETCH
-from tests.support.kafka import PARTITIONS, new_topic, produce, publish, read_topic
+from tests.support.kafka import PARTITIONS, delete_topic, new_topic, produce, publish, read_topic
 from tests.support.waiting import eventually
 
 
@@ -109,8 +109,7 @@ def test_a_topic_made_anew_is_read_from_its_start_even_if_it_is_longer(broker):
     with Reader(broker.options, topic) as reader:
         assert rest(reader) == list(range(5))
         reader.close()
-        with broker.admin() as admin:
-            admin.delete_topics([topic])
+        delete_topic(broker, topic)
         broker.create_topic(topic, 1)
         send(broker, topic, range(100, 110))
         assert rest(reader) == list(range(100, 110))

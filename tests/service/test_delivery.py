@@ -10,6 +10,7 @@ from pin_identity_consumer.kafka.reader import Reader
 from pin_identity_consumer.marks import FOREVER, receipts_topic
 from tests.service.steps import INVALID, NO_USER, editor_of, set_permissions
 from tests.service.wire import answer, receipt
+from tests.support.kafka import delete_topic
 from tests.support.service import new_id
 from tests.support.waiting import eventually
 
@@ -149,9 +150,7 @@ def test_no_mark_counts_a_receipt_that_was_deleted_with_its_topic(service, wire,
         if reader.topic_identity.topic_id != before.topic_id:
             return poll(reader, timeout)
         monkeypatch.setattr(Reader, "poll", poll)
-        with wire.broker.admin() as admin:
-            admin.delete_topics([name])
-            eventually(lambda: name not in admin.list_topics())
+        delete_topic(wire.broker, name)
         wire.broker.create_topic(name, 1)
         wire.send_receipts(receipt("first"), receipt("second"))
         return eventually(lambda: poll(reader, timeout))

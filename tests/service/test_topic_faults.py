@@ -10,7 +10,14 @@ from pin_identity.services.relay import refill
 from pin_identity_consumer.marks import FOREVER, marks_topic, receipts_topic
 from tests.service.steps import add_holders, editor_of, faults, ids
 from tests.service.wire import Wire, answer, comes_to_answer
-from tests.support.kafka import PARTITIONS, add_mark_topics, new_topic, produce, read_topic
+from tests.support.kafka import (
+    PARTITIONS,
+    add_mark_topics,
+    delete_topic,
+    new_topic,
+    produce,
+    read_topic,
+)
 from tests.support.service import new_id
 from tests.support.waiting import eventually
 
@@ -141,8 +148,7 @@ def test_migrate_creates_all_three_topics_and_refills_one_that_was_deleted(
     service.relay()
     with broker.admin() as admin:
         assert {marks_topic(topic), receipts_topic(topic)} <= {*admin.list_topics()}
-        admin.delete_topics([topic])
-        eventually(lambda: topic not in admin.list_topics())
+    delete_topic(broker, topic)
 
     assert service.operate("migrate")["topic"] == "created"
     service.relay()

@@ -12,6 +12,7 @@ from pin_identity.adapters.kafka.publisher import Delivery, Publisher
 from pin_identity_consumer.events import TOPIC
 from pin_identity_consumer.kafka.reader import Reader
 from pin_identity_consumer.marks import marks_topic, receipts_topic
+from tests.support.waiting import eventually
 
 PARTITIONS = 3
 CODECS = ["gzip", "snappy", "lz4", "zstd"]
@@ -27,6 +28,13 @@ def new_topic(broker, partitions=PARTITIONS, **more):
     name = f"test-{uuid.uuid4()}"
     broker.create_topic(name, partitions, **more)
     return name
+
+
+def delete_topic(broker, topic):
+    """Only Apache Kafka can do this. It returns once the broker no longer lists the topic."""
+    with broker.admin() as admin:
+        admin.delete_topics([topic])
+        eventually(lambda: topic not in admin.list_topics())
 
 
 def add_mark_topics(broker, topic):
