@@ -1,0 +1,1 @@
+"""Requests, reviews and notices. They build on the services, which know nothing of them."""

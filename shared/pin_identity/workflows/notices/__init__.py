@@ -1,0 +1,1 @@
+"""Notices: the inbox, the warnings that a job adds to it, and mail."""
