@@ -1,6 +1,7 @@
 """Logs, metrics and spans. They carry ids only: never a name, an address, a comment or a token."""
 
 import os
+import threading
 import traceback
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -25,6 +26,8 @@ _EXPORT_SECONDS = 2
 
 _propagator = TraceContextTextMapPropagator()
 _request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
+# A line of metrics is written in two parts, and is lost if another thread writes between them.
+_output = threading.RLock()
 
 
 class Metric(StrEnum):
@@ -67,6 +70,18 @@ class Metric(StrEnum):
     TOPIC_LOSSES = "identity_topic_losses_total"
     WITHOUT_MANAGER = "identity_companies_without_manager"
 
+    DUE_WORK_RUNS = "identity_due_work_runs_total"
+    DUE_WORK_ERRORS = "identity_due_work_errors_total"
+    STARTS = "identity_scheduled_grants_started_total"
+    STARTS_FAILED = "identity_scheduled_grants_failed_total"
+    OLDEST_START = "identity_scheduled_grants_oldest_overdue_seconds", MetricUnit.Seconds
+    OLDEST_BLOCK = "identity_dated_blocks_oldest_overdue_seconds", MetricUnit.Seconds
+    OLDEST_REVIEW = "identity_reviews_oldest_overdue_seconds", MetricUnit.Seconds
+
+    MAIL_SENT = "identity_mail_sent_total"
+    MAIL_ERRORS = "identity_mail_errors_total"
+    MAIL_AGE = "identity_mail_oldest_age_seconds", MetricUnit.Seconds
+
     SCOPES_DELETED = "identity_clean_scopes_deleted_total"
     SCOPES_UNREADABLE = "identity_clean_scopes_unreadable_total"
 
@@ -81,7 +96,8 @@ def emit(values: Mapping[Metric, float | Iterable[float]], **dimensions: str) ->
         for sample in value if isinstance(value, Iterable) else (value,):
             metrics.add_metric(metric.value, metric.unit, sample)
     if metrics.metric_set:
-        metrics.flush_metrics()
+        with _output:
+            metrics.flush_metrics()
 
 
 def info(message: str, **fields: object) -> None:
@@ -110,7 +126,8 @@ def _log(level: int, message: str, fields: Mapping[str, object]) -> None:
     context = {"traceId": trace_id(), "traceparent": traceparent(), "requestId": _request_id.get()}
     logger = _logger()
     write = {INFO: logger.info, WARNING: logger.warning, ERROR: logger.error}[level]
-    write(message, extra={**context, **fields}, stacklevel=4)
+    with _output:
+        write(message, extra={**context, **fields}, stacklevel=4)
 
 
 @cache
