@@ -1,4 +1,4 @@
-"""Who is calling, and which companies, users, roles and scopes their options and files refer to.
+"""Who is calling, and which companies, users, teams, roles and scopes they refer to.
 
 An id, a code or an address wins over a name. A name that fits two things is an error.
 """
@@ -11,11 +11,12 @@ from pin_identity.cli import user_index
 from pin_identity.cli.catalog import NOUNS, Catalog
 from pin_identity.cli.errors import invalid
 from pin_identity.cli.names import NameIndex, listed, search_text
+from pin_identity.cli.team_index import TeamIndex
 from pin_identity.cli.user_index import UserIndex
 from pin_identity.cli.values import as_id
 from pin_identity.client.api import Client
 from pin_identity.client.errors import NoSuchRoute, Refused
-from pin_identity.client.replies import Company, Me, Role, Scope, User
+from pin_identity.client.replies import Company, Me, Role, Scope, Team, User
 from pin_identity.domain import limits
 from pin_identity.domain.emails import fold_email
 from pin_identity.domain.errors import Code
@@ -43,6 +44,7 @@ class Directory:
         self._companies_by_name = cache(self._index_companies)
         self._catalog = cache(self._load_catalog)
         self.roles = cache(self._load_roles)
+        self.teams = cache(self._load_teams)
         self.companies = cache(self._load_companies)
         self.me = cache(self._load_me)
 
@@ -164,6 +166,20 @@ class Directory:
         users = self.client.get_users(company=company, user_ids=ids)
         return {user.user_id: user for user in users}
 
+    def team(self, reference: str, company: UUID) -> Team:
+        if team := self.teams(company).find(reference):
+            return team
+        advice = self.teams(company).suggest(reference)
+        raise Refused(
+            Code.TEAM_NOT_FOUND,
+            f"There is no team {quoted(reference)}{self._in(company)}."
+            f"{advice or ' `pin-identity teams list` shows them.'}",
+        )
+
+    def team_id(self, reference: str, company: UUID) -> UUID:
+        """An id is not looked up: the request that uses it will check it."""
+        return as_id(reference) or self.team(reference, company).team_id
+
     def find_role(self, code: str, company: UUID) -> Role | None:
         return self.roles(company).get(code.lower())
 
@@ -266,6 +282,9 @@ class Directory:
 
     def _load_users(self, company: Within) -> UserIndex:
         return UserIndex(self.client.list_users(company=company))
+
+    def _load_teams(self, company: UUID) -> TeamIndex:
+        return TeamIndex(self.client.list_teams(company=company))
 
     def _load_roles(self, company: UUID) -> dict[str, Role]:
         """By code."""

@@ -9,8 +9,9 @@ from uuid import UUID
 from pin_identity.cli.catalog import Catalog
 from pin_identity.cli.directory import Directory
 from pin_identity.cli.names import fold_name
+from pin_identity.cli.team_index import TeamIndex
 from pin_identity.client.errors import ClientError
-from pin_identity.client.replies import Access, Assignment, Company, Role, User
+from pin_identity.client.replies import Access, Assignment, Company, Role, RoleInScope, User
 from pin_identity.domain.scopes import ScopeType
 
 T = TypeVar("T")
@@ -56,6 +57,7 @@ class Labels:
         self._user_ids = set(user_ids)
         self._users = cache(self._load_users)
         self._roles = cache(self._load_roles)
+        self._teams = cache(self._load_teams)
         self._catalog = cache(self._load_catalog)
         self._companies = cache(self._load_companies)
 
@@ -71,10 +73,14 @@ class Labels:
         found = self._companies().get(company) if company else None
         return found.name if found else str(company or "-")
 
-    def role(self, assignment: Assignment) -> str:
-        company = assignment.scope_organization_id
-        role = self._roles(company).get(assignment.role_code) if company else None
-        return role.name if role else assignment.role_code
+    def team(self, company: UUID | None, team_id: UUID) -> str:
+        found = self._teams(company).by_id.get(team_id) if company else None
+        return found.name if found else str(team_id)
+
+    def role(self, given: RoleInScope) -> str:
+        company = given.scope_organization_id
+        role = self._roles(company).get(given.role_code) if company else None
+        return role.name if role else given.role_code
 
     def role_by_id(self, company: UUID | None, role_id: UUID) -> str:
         roles = self._roles(company).values() if company else ()
@@ -90,9 +96,9 @@ class Labels:
                 name = catalog.label(scope_id)
         return describe_scope(type_, name, scope_id)
 
-    def where(self, assignment: Assignment) -> str:
-        scope_id = assignment.scope_project_id or assignment.scope_project_group_id
-        return self.scope(assignment.scope_organization_id, assignment.scope_type, scope_id)
+    def where(self, given: RoleInScope) -> str:
+        scope_id = given.scope_project_id or given.scope_project_group_id
+        return self.scope(given.scope_organization_id, given.scope_type, scope_id)
 
     def assignment(self, assignment: Assignment) -> str:
         return f"{self.user(assignment.user_id)}, {self.role(assignment)}, {self.where(assignment)}"
@@ -103,6 +109,9 @@ class Labels:
 
     def _load_roles(self, company: UUID) -> Mapping[str, Role]:
         return _or_else(lambda: self._directory.roles(company), {})
+
+    def _load_teams(self, company: UUID) -> TeamIndex:
+        return _or_else(lambda: self._directory.teams(company), TeamIndex([]))
 
     def _load_companies(self) -> Mapping[UUID, Company]:
         return _or_else(self._directory.companies, {})

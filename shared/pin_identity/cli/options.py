@@ -23,6 +23,7 @@ DEFAULT_TIMEOUT = 60
 _LONGEST_TIMEOUT = 86400
 
 USER_HELP = "A full name, an e-mail address or an id."
+TEAM_HELP = "A team's name or id."
 ROLE_HELP = "A name, a code or an id."
 GROUP_HELP = "A project group's name or id."
 PROJECT_HELP = "A name, Group/Project, or an id."
@@ -132,6 +133,7 @@ Company = Annotated[
     option("--company", "COMPANY", "For a platform administrator: its name or id."),
 ]
 User = Annotated[str | None, option("--user", "USER", USER_HELP)]
+Team = Annotated[str | None, option("--team", "TEAM", TEAM_HELP)]
 Role = Annotated[str | None, option("--role", "ROLE", ROLE_HELP)]
 Group = Annotated[str | None, option("--group", "GROUP", GROUP_HELP)]
 Project = Annotated[str | None, option("--project", "PROJECT", PROJECT_HELP)]

@@ -119,6 +119,16 @@ def parse_span(text: str) -> timedelta:
     return timedelta(seconds=seconds)
 
 
+def show_span(span: timedelta) -> str:
+    """In the form that `parse_span` reads, such as 1d12h. Weeks are written as days."""
+    left, parts = int(span.total_seconds()), []
+    for unit in "dhms":
+        count, left = divmod(left, _UNIT_SECONDS[unit])
+        if count:
+            parts.append(f"{count}{unit}")
+    return "".join(parts) or "0s"
+
+
 def parse_zone(text: str) -> tzinfo:
     name = text.strip().lower()
     if re.fullmatch(r"[+-](0\d|1[0-4]):[0-5]\d", name, re.ASCII):

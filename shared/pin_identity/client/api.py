@@ -9,9 +9,17 @@ from pin_identity.client.people import PeopleRoutes
 from pin_identity.client.questions import QuestionRoutes
 from pin_identity.client.roles import RoleRoutes
 from pin_identity.client.scopes import ScopeRoutes
+from pin_identity.client.teams import TeamRoutes
 
 
-class Client(AssignmentRoutes, PeopleRoutes, QuestionRoutes, RoleRoutes, ScopeRoutes):
+class Client(
+    AssignmentRoutes,
+    PeopleRoutes,
+    QuestionRoutes,
+    RoleRoutes,
+    ScopeRoutes,
+    TeamRoutes,
+):
     """The API, as the user whose token the connection has. Threads may share one client.
 
     `company` is the company to work in. Only a platform administrator may give another than theirs,

@@ -21,10 +21,13 @@ class Refused(ClientError):
     """
 
     def __init__(self, code: str, detail: str, body: Mapping[str, Any] | None = None) -> None:
-        super().__init__(f"{detail} ({code})")
         self.code = str(code)
         self.detail = detail
         self.body = body or {}
+        # The field of a role's policy that refused it, such as `maxTerm`.
+        self.rule: str | None = self.body.get("rule")
+        cause = f"{code}, rule {self.rule}" if self.rule else code
+        super().__init__(f"{detail} ({cause})")
 
 
 class DuplicateAssignment(Refused):

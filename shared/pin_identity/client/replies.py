@@ -64,15 +64,31 @@ class Role(Reply):
     status: str
 
 
-class Assignment(Reply):
-    assignment_id: UUID
-    user_id: UUID
+class Team(Reply):
+    team_id: UUID
+    company_id: UUID
+    name: str
+    status: str
+
+    @property
+    def is_active(self) -> bool:
+        return self.status == "Active"
+
+
+class RoleInScope(Reply):
+    """What an assignment shares with all that leads to one, such as a team's grant."""
+
     role_id: UUID
     role_code: str
     scope_type: str
     scope_organization_id: UUID | None
     scope_project_group_id: UUID | None
     scope_project_id: UUID | None
+
+
+class Assignment(RoleInScope):
+    assignment_id: UUID
+    user_id: UUID
     status: str
     in_force: bool
     expires_at: AwareDatetime | None
@@ -80,6 +96,9 @@ class Assignment(Reply):
     granted_by_user_id: UUID | None
     revoked_at: AwareDatetime | None
     revoked_by_user_id: UUID | None
+    # Where it came from, if it was not granted directly. Release 0.1 sends neither.
+    team_grant_id: UUID | None = None
+    request_id: UUID | None = None
 
 
 class Scope(Reply):
