@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from functions.grant_role.inputs import Grant, Revoke, TermChange
 from pin_identity import telemetry
 from pin_identity.domain.assignments import Assignment
 from pin_identity.domain.authority import Need
 from pin_identity.domain.errors import Code
 from pin_identity.runtime.environment import Environment
 from pin_identity.runtime.http import examples
+from pin_identity.runtime.http.bodies import Grant, Revoke, TermChange
 from pin_identity.runtime.http.edge import Event, serve
 from pin_identity.runtime.http.routes import Api, Call
 from pin_identity.runtime.invocations import Context

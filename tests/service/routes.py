@@ -1,11 +1,15 @@
 """Every route of the OpenAPI document: a call that succeeds, and what wrong callers get for it."""
 
-from collections.abc import Callable
-from typing import NamedTuple
-
 from pin_identity.local.openapi import document
-from tests.service.steps import FORBIDDEN, NO_ASSIGNMENT, NO_ROLE, NO_USER, user_with
-from tests.support.service import SYSTEM_ROLE, Company, new_id
+from tests.notices import entries as notices
+from tests.policies import entries as policies
+from tests.requests import entries as requests
+from tests.reviews import entries as reviews
+from tests.schedules import entries as schedules
+from tests.service.entries import BLIND, UNAUTHORIZED, Call, Entry
+from tests.service.steps import NO_ASSIGNMENT, NO_ROLE, NO_USER, user_with
+from tests.support.service import SYSTEM_ROLE, new_id
+from tests.teams import entries as teams
 
 DOCUMENT = document()
 OPERATIONS = {
@@ -13,34 +17,6 @@ OPERATIONS = {
     for path, operations in DOCUMENT["paths"].items()
     for method, operation in operations.items()
 }
-# The caller is answered, but is told nothing of what the call is aimed at.
-BLIND = "blind"
-UNAUTHORIZED = 401
-
-
-class Call(NamedTuple):
-    id: str | None = None
-    body: dict | None = None
-    query: dict | None = None
-    target: str | None = None
-    """An id that the rightful caller is shown."""
-
-    def send(self, caller, route, *, key=None, **query):
-        method, path = route.split()
-        key = key or (new_id() if method != "GET" else None)
-        query = (self.query or {}) | query
-        return caller.request(method, path.format(id=self.id), self.body, key=key, query=query)
-
-
-class Entry(NamedTuple):
-    """The narrower manager has all of a manager's rights on `p1`, so calls aim at `p2` or above."""
-
-    prepare: Callable[[Company], Call]
-    no_right: object = FORBIDDEN
-    other_company: object = FORBIDDEN
-    narrower: object = FORBIDDEN
-    standalone: bool = False
-    """It succeeds only where there is no chessboard."""
 
 
 def rightful(route, company):
@@ -168,4 +144,10 @@ ENTRIES = {
     "GET /api/v1/admin/delivery": Entry(lambda c: Call()),
     "GET /internal/v1/users/{id}/access": Entry(lambda c: Call(_editor(c).id), *_SERVICES_ONLY),
     "POST /internal/v1/permissions/check": Entry(_check, *_SERVICES_ONLY),
+    **notices.ENTRIES,
+    **policies.ENTRIES,
+    **requests.ENTRIES,
+    **reviews.ENTRIES,
+    **schedules.ENTRIES,
+    **teams.ENTRIES,
 }

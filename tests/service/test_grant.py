@@ -34,6 +34,8 @@ def test_a_grant_is_active_published_and_seen_at_once_by_a_warm_cache(company, p
         "revokedByUserId": None,
         "updatedAt": reply["grantedAt"],
         "version": 1,
+        "teamGrantId": None,
+        "requestId": None,
         "accessVersion": 1,
     }
     mine = company.employee.get("/me/permissions").ok()

@@ -20,9 +20,11 @@ from functions.check_access import app as check_access
 from functions.clean_scopes import app as clean_scopes
 from functions.expire_roles import app as expire_roles
 from functions.grant_role import app as grant_role
+from functions.handle_workflows import app as handle_workflows
 from functions.manage_directory import app as manage_directory
 from functions.operate import app as operate
 from functions.outbox_relay import app as outbox_relay
+from functions.plan_access import app as plan_access
 from pin_identity.domain.errors import Refusal
 from pin_identity.domain.roles import DEVELOPER_MANAGER, SYSTEM_ROLES
 from pin_identity.domain.times import format_instant
@@ -37,6 +39,8 @@ APIS = {
     "grant_role": grant_role.api,
     "check_access": check_access.api,
     "manage_directory": manage_directory.api,
+    "plan_access": plan_access.api,
+    "handle_workflows": handle_workflows.api,
 }
 SERVICE_CLAIMS = {"sub": "crm", "aud": "pin-identity-internal", "scope": "identity.access.read"}
 LOOKUP_CLAIMS = SERVICE_CLAIMS | {"scope": "identity.users.lookup"}
@@ -242,6 +246,17 @@ class Service:
     def relay(self):
         """Needs `use_kafka`. It drains the outbox and fan-out once, unless configured to stay."""
         return outbox_relay.run(self.environment, context())
+
+    def due_work(self):
+        """One pass of the job that starts grants, blocks leavers, closes reviews and so on."""
+        from functions.run_due_work import app
+
+        return app.run(self.environment, {"stay": False}, context())
+
+    def send_mail(self):
+        from functions.send_mail import app
+
+        return app.run(self.environment, {}, context())
 
     def clean_scopes(self, event):
         return clean_scopes.run(self.environment, event, context())

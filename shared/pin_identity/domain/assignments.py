@@ -4,6 +4,8 @@ from datetime import datetime
 from enum import StrEnum
 from uuid import UUID, uuid4
 
+from pydantic import Field
+
 from pin_identity.domain.access import outlasts
 from pin_identity.domain.errors import Code, Fault, Invalid, Refusal
 from pin_identity.domain.resource import Instant, Resource
@@ -36,6 +38,8 @@ class Assignment(Resource):
     revoked_by_user_id: UUID | None
     updated_at: Instant
     version: int
+    team_grant_id: UUID | None = Field(None, description="Null for a direct grant.")
+    request_id: UUID | None = Field(None, description="The last request that gave or extended it.")
 
     @classmethod
     def granted(
@@ -47,8 +51,11 @@ class Assignment(Resource):
         expires_at: datetime | None,
         by: UUID | None,
         now: datetime,
+        in_force: bool = True,
+        team_grant_id: UUID | None = None,
+        request_id: UUID | None = None,
     ) -> "Assignment":
-        _require_future(expires_at, now)
+        require_future(expires_at, now)
         return cls(
             assignment_id=uuid4(),
             user_id=user_id,
@@ -59,7 +66,7 @@ class Assignment(Resource):
             scope_project_group_id=scope.project_group_id,
             scope_project_id=scope.project_id,
             status=AssignmentStatus.ACTIVE,
-            in_force=True,
+            in_force=in_force,
             expires_at=expires_at,
             granted_at=now,
             granted_by_user_id=by,
@@ -67,6 +74,8 @@ class Assignment(Resource):
             revoked_by_user_id=None,
             updated_at=now,
             version=1,
+            team_grant_id=team_grant_id,
+            request_id=request_id,
         )
 
     @property
@@ -111,7 +120,7 @@ class Assignment(Resource):
                 Code.ASSIGNMENT_NOT_ACTIVE,
                 "The user is Blocked, so the term can be shortened but not extended.",
             )
-        _require_future(expires_at, now)
+        require_future(expires_at, now)
         return self if expires_at == self.expires_at else self._next(now, expires_at=expires_at)
 
     def is_extended_by(self, expires_at: datetime | None) -> bool:
@@ -125,6 +134,6 @@ def assignment_not_found(assignment_id: UUID) -> Refusal:
     return Refusal(Code.ASSIGNMENT_NOT_FOUND, f"There is no assignment {assignment_id}.")
 
 
-def _require_future(expires_at: datetime | None, now: datetime) -> None:
+def require_future(expires_at: datetime | None, now: datetime) -> None:
     if has_ended(expires_at, now):
         raise Invalid(Fault("expiresAt", "must be in the future"))

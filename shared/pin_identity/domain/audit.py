@@ -28,6 +28,31 @@ class EventType(StrEnum):
     SCOPE_UPDATED = "ScopeUpdatedEvent"
     COMPANY_CREATED = "CompanyCreatedEvent"
     COMPANY_UPDATED = "CompanyUpdatedEvent"
+    POLICY_CHANGED = "RolePolicyChangedEvent"
+    GRANT_SCHEDULED = "ScheduledGrantCreatedEvent"
+    SCHEDULED_GRANT_ADOPTED = "ScheduledGrantAdoptedEvent"
+    SCHEDULED_GRANT_STARTED = "ScheduledGrantStartedEvent"
+    SCHEDULED_GRANT_CANCELLED = "ScheduledGrantCancelledEvent"
+    SCHEDULED_GRANT_FAILED = "ScheduledGrantFailedEvent"
+    TEAM_CREATED = "TeamCreatedEvent"
+    TEAM_UPDATED = "TeamUpdatedEvent"
+    TEAM_ARCHIVED = "TeamArchivedEvent"
+    MEMBER_ADDED = "TeamMemberAddedEvent"
+    MEMBER_REMOVED = "TeamMemberRemovedEvent"
+    TEAM_GRANTED = "TeamGrantCreatedEvent"
+    TEAM_GRANT_TERM_CHANGED = "TeamGrantTermChangedEvent"
+    TEAM_GRANT_REVOKED = "TeamGrantRevokedEvent"
+    ELIGIBILITY_CREATED = "EligibilityCreatedEvent"
+    ELIGIBILITY_ADOPTED = "EligibilityAdoptedEvent"
+    ELIGIBILITY_REVOKED = "EligibilityRevokedEvent"
+    REQUEST_CREATED = "AccessRequestCreatedEvent"
+    REQUEST_APPROVED = "AccessRequestApprovedEvent"
+    REQUEST_DENIED = "AccessRequestDeniedEvent"
+    REQUEST_CANCELLED = "AccessRequestCancelledEvent"
+    REQUEST_LAPSED = "AccessRequestLapsedEvent"
+    REVIEW_OPENED = "AccessReviewOpenedEvent"
+    REVIEW_DECIDED = "AccessReviewDecidedEvent"
+    REVIEW_CLOSED = "AccessReviewClosedEvent"
 
 
 class RevokeReason(StrEnum):
@@ -37,6 +62,11 @@ class RevokeReason(StrEnum):
     USER_ARCHIVED = "UserArchived"
     SCOPE_DELETED = "ScopeDeleted"
     RECOVERED = "Recovered"
+    LEFT_TEAM = "LeftTeam"
+    TEAM_GRANT_REVOKED = "TeamGrantRevoked"
+    TEAM_ARCHIVED = "TeamArchived"
+    RELEASED = "Released"
+    REVIEW = "Review"
 
 
 class ActorType(StrEnum):
@@ -104,6 +134,7 @@ class Fact(NamedTuple):
 
 _TERM = {"status", "expires_at", "version"}
 _GRANT = _TERM | {"role_code", "scope_type", "scope_project_group_id", "scope_project_id"}
+_ORIGIN = ("team_grant_id", "request_id")
 
 
 def of_assignment(
@@ -114,10 +145,11 @@ def of_assignment(
     reason: str | None = None,
     comment: str | None = None,
 ) -> Fact:
+    origin = {name for name in _ORIGIN if getattr(after, name) != getattr(before, name, None)}
     return Fact(
         type_,
         _state(before, _TERM) if before else None,
-        _state(after, _TERM if before else _GRANT),
+        _state(after, (_TERM if before else _GRANT) | origin),
         after.scope_organization_id,
         after.user_id,
         after.role_id,
@@ -133,7 +165,8 @@ def of_role(type_: EventType, before: Role | None, after: Role) -> Fact:
 
 
 def of_user(type_: EventType, before: User | None, after: User, comment: str | None = None) -> Fact:
-    states = _states(before, after, {"status"})
+    has_a_date = any(getattr(each, "block_at", None) for each in (before, after))
+    states = _states(before, after, {"status", "block_at"} if has_a_date else {"status"})
     return Fact(type_, *states, after.company_id, after.user_id, comment=comment)
 
 
@@ -144,6 +177,26 @@ def of_company(type_: EventType, before: Company | None, after: Company) -> Fact
 def of_scope(type_: EventType, before: CatalogEntry | None, after: CatalogEntry) -> Fact:
     states = _states(before, after, {"scope_id", "type", "project_group_id", "deleted"})
     return Fact(type_, *states, after.company_id)
+
+
+def of_record(
+    type_: EventType,
+    before: Resource | None,
+    after: Resource,
+    *,
+    shown: set[str],
+    company_id: UUID,
+    reason: str | None = None,
+    comment: str | None = None,
+) -> Fact:
+    """For any other resource. `shown` has its id and its state, and never any free text.
+
+    The log's filters find the event by the resource's user, role and assignment, if it has those.
+    """
+    ids = (getattr(after, name, None) for name in ("user_id", "role_id", "assignment_id"))
+    user_id, role_id, assignment_id = ids
+    states = _states(before, after, shown)
+    return Fact(type_, *states, company_id, user_id, role_id, assignment_id, reason, comment)
 
 
 def _state(resource: Resource, shown: set[str]) -> State:

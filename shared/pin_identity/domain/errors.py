@@ -64,6 +64,43 @@ class Code(StrEnum):
         409,
         "Администратор платформы уже назначен",
     )
+    POLICY_VIOLATION = "IDENTITY_POLICY_VIOLATION", 409, "Это запрещено политикой роли"
+    TOO_MANY = "IDENTITY_LIMIT_REACHED", 409, "Достигнут предел"
+    SPONSOR_LAPSED = "IDENTITY_SPONSOR_LAPSED", 409, "Поручитель больше не может выдать этот доступ"
+
+    SCHEDULED_GRANT_NOT_FOUND = (
+        "IDENTITY_SCHEDULED_GRANT_NOT_FOUND",
+        404,
+        "Отложенное назначение не найдено",
+    )
+    NOT_SCHEDULED = (
+        "IDENTITY_SCHEDULED_GRANT_NOT_WAITING",
+        409,
+        "Назначение уже не ожидает начала",
+    )
+
+    TEAM_NOT_FOUND = "IDENTITY_TEAM_NOT_FOUND", 404, "Команда не найдена"
+    TEAM_NAME_TAKEN = "IDENTITY_TEAM_NAME_TAKEN", 409, "Название команды уже занято"
+    TEAM_ARCHIVED = "IDENTITY_TEAM_ARCHIVED", 409, "Команда архивирована"
+    TEAM_GRANT_NOT_FOUND = "IDENTITY_TEAM_GRANT_NOT_FOUND", 404, "Назначение команды не найдено"
+    FROM_TEAM = "IDENTITY_ASSIGNMENT_FROM_TEAM", 409, "Срок задаёт назначение команды"
+
+    ELIGIBILITY_NOT_FOUND = "IDENTITY_ELIGIBILITY_NOT_FOUND", 404, "Право на запрос не найдено"
+    ELIGIBILITY_NOT_ACTIVE = (
+        "IDENTITY_ELIGIBILITY_NOT_ACTIVE",
+        409,
+        "Право на запрос уже не действует",
+    )
+    NOT_ELIGIBLE = "IDENTITY_NOT_ELIGIBLE", 403, "Нет права запрашивать эту роль"
+    REQUEST_NOT_FOUND = "IDENTITY_REQUEST_NOT_FOUND", 404, "Запрос не найден"
+    REQUEST_NOT_PENDING = "IDENTITY_REQUEST_NOT_PENDING", 409, "Запрос уже закрыт"
+    REQUEST_DUPLICATE = "IDENTITY_REQUEST_DUPLICATE", 409, "Такой запрос уже ожидает решения"
+
+    REVIEW_NOT_FOUND = "IDENTITY_REVIEW_NOT_FOUND", 404, "Пересмотр доступа не найден"
+    REVIEW_ITEM_NOT_FOUND = "IDENTITY_REVIEW_ITEM_NOT_FOUND", 404, "Пункт пересмотра не найден"
+    REVIEW_NOT_OPEN = "IDENTITY_REVIEW_NOT_OPEN", 409, "Пересмотр доступа уже закрыт"
+
+    NOTICE_NOT_FOUND = "IDENTITY_NOTICE_NOT_FOUND", 404, "Уведомление не найдено"
 
 
 class Refusal(Exception):

@@ -2,13 +2,21 @@
 
 import re
 from datetime import UTC, datetime, timedelta
+from typing import Annotated
 
-from pydantic import TypeAdapter
+from pydantic import PlainSerializer, TypeAdapter, WithJsonSchema
 
 from pin_identity.domain import limits
 from pin_identity_consumer.resource import format_instant
 
-__all__ = ["format_instant", "parse_duration", "parse_instant"]
+__all__ = [
+    "Duration",
+    "format_instant",
+    "format_term",
+    "parse_duration",
+    "parse_instant",
+    "parse_term",
+]
 
 _INSTANT = re.compile(
     r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d([.,]\d{1,9})?)? ?(Z|[+-]\d\d(:?[0-5]\d)?)", re.ASCII
@@ -48,3 +56,32 @@ def parse_duration(value: object) -> timedelta:
         except ValueError:
             pass
     raise ValueError("must be a duration: seconds, 00:05:00 or PT5M")
+
+
+def parse_term(value: object) -> timedelta:
+    """Read how long access lasts. A bare number is refused, since it does not say its unit."""
+    text = value.strip() if isinstance(value, str) else ""
+    try:
+        term = parse_duration("" if _SECONDS.fullmatch(text) else text)
+    except ValueError:
+        raise ValueError("must be an ISO 8601 duration, such as PT4H or P30D") from None
+    if not timedelta(seconds=1) <= term <= timedelta(days=limits.TERM_DAYS):
+        raise ValueError(f"must be from 1 second to {limits.TERM_DAYS} days")
+    return term
+
+
+def format_term(term: timedelta) -> str:
+    """ISO 8601, with no unit above the day: readers disagree on the length of a month or a year."""
+    minutes, seconds = divmod(term.seconds, 60)
+    exact_seconds = f"{seconds}.{term.microseconds:06}".rstrip("0").rstrip(".")
+    parts = {"H": str(minutes // 60), "M": str(minutes % 60), "S": exact_seconds}
+    clock = "".join(number + unit for unit, number in parts.items() if number != "0")
+    days = f"{term.days}D" if term.days or not clock else ""
+    return f"P{days}T{clock}" if clock else f"P{days}"
+
+
+Duration = Annotated[
+    timedelta,
+    PlainSerializer(format_term, when_used="json"),
+    WithJsonSchema({"type": "string", "format": "duration"}),
+]

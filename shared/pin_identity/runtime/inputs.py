@@ -25,7 +25,7 @@ from pydantic_core import ErrorDetails, PydanticCustomError
 from pin_identity.domain import limits
 from pin_identity.domain.errors import Fault, Invalid
 from pin_identity.domain.resource import fold_name
-from pin_identity.domain.times import parse_instant
+from pin_identity.domain.times import Duration, parse_instant, parse_term
 from pin_identity.runtime import unknown_fields
 
 _UUID = re.compile(r"(?:urn:uuid:)?[{(]?([0-9a-f]{8}(?:-?[0-9a-f]{4}){4}[0-9a-f]{8})[})]?")
@@ -195,6 +195,7 @@ _TOKEN_FORM = r"^[A-Za-z0-9.:_-]+$"
 
 Id = Annotated[UUID, BeforeValidator(parse_uuid)]
 Instant = Annotated[datetime, BeforeValidator(parse_instant)]
+Term = Annotated[Duration, BeforeValidator(parse_term)]
 Name = Annotated[str, _up_to(limits.NAME_LENGTH), BeforeValidator(_text)]
 Comment = Annotated[str, _up_to(limits.COMMENT_LENGTH), BeforeValidator(_text)]
 Search = Annotated[str, _up_to(limits.EMAIL_LENGTH), BeforeValidator(_text)]

@@ -5,11 +5,14 @@ from uuid import UUID
 
 from pin_identity.domain.assignments import Assignment, assignment_not_found
 from pin_identity.domain.audit import RevokeReason
+from pin_identity.domain.errors import Code, Refusal
+from pin_identity.domain.policies import Placed
 from pin_identity.domain.roles import Right
 from pin_identity.domain.tenants import Within, reaches
 from pin_identity.services.placements import AskPlacement, ask_about, read_again
+from pin_identity.services.write.grant_rules import Order, WantedGrant, require_policy
 from pin_identity.services.write.writing import Write, WriteRequest, Written, writing
-from pin_identity.store import assignments, companies, roles
+from pin_identity.store import assignments, catalog, companies, grantees, roles
 from pin_identity.store.database import Database
 
 
@@ -56,6 +59,12 @@ def change_term(
         caller.require_manage(seen.scope, answer)
 
         old = find(db, assignment_id, within=request.within)
+        if old.team_grant_id:
+            raise Refusal(
+                Code.FROM_TEAM,
+                "A team's grant sets this term. Change that, or grant the role directly.",
+                teamGrantId=str(old.team_grant_id),
+            )
         role = roles.find(db, old.role_id).get()
         assert role, "roles are never deleted"
         new = old.ending_at(expires_at, role=role, now=write.now)
@@ -64,6 +73,7 @@ def change_term(
             caller.require_delegable(
                 company, role=role, scope=old.scope, answer=answer, end=expires_at
             )
+            _require_policy(write, Order(_as_grant(new, comment), request.within, caller))
         if new is not old:
             with write.keeping_a_manager(old.scope_organization_id):
                 write.move_end(old, new, comment)
@@ -76,6 +86,28 @@ def find(db: Database, assignment_id: UUID, *, within: Within) -> Assignment:
     if found is None or not reaches(within, found.scope_organization_id):
         raise assignment_not_found(assignment_id)
     return found
+
+
+def _as_grant(new: Assignment, comment: str | None) -> WantedGrant:
+    return WantedGrant(
+        user_id=new.user_id,
+        role_id=new.role_id,
+        scope=new.scope,
+        expires_at=new.expires_at,
+        comment=comment,
+    )
+
+
+def _require_policy(write: Write, order: Order) -> None:
+    """An extension is held to the role's policy as a new grant would be."""
+    scope = order.wanted.scope
+    (grantee,) = grantees.read(write.db, [order.wanted]).get()
+    assert grantee, "users are never deleted"
+    place = Placed(scope)
+    if grantee.rivals and scope.project_id and scope.organization_id:
+        entry = catalog.find(write.db, scope.project_id, company_id=scope.organization_id)
+        place = Placed(scope, entry.project_group_id if entry else None, is_known=bool(entry))
+    require_policy(order, grantee, place, since=write.now)
 
 
 def _lock(write: Write, seen: Assignment, within: Within) -> None:

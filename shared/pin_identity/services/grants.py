@@ -4,11 +4,11 @@ from datetime import datetime
 from uuid import UUID
 
 from pin_identity.domain.assignments import Assignment
-from pin_identity.domain.errors import Code, Refusal
-from pin_identity.domain.scopes import Scope, ScopeType
+from pin_identity.domain.scopes import Scope
 from pin_identity.domain.tenants import ALL_COMPANIES
 from pin_identity.services.placements import AskPlacement, ask_about
 from pin_identity.services.write.grant import WantedGrant, make_grant
+from pin_identity.services.write.grant_rules import refuse_platform
 from pin_identity.services.write.writing import WriteRequest, Written, writing
 from pin_identity.store.database import Database
 
@@ -26,11 +26,8 @@ def grant(
 ) -> Written[Assignment]:
     """`scope` has no organization yet: that is the caller's or, under /admin, the user's."""
     within = request.within
-    if scope.type is ScopeType.PLATFORM and within is not ALL_COMPANIES:
-        raise Refusal(
-            Code.PLATFORM_SCOPE,
-            "Platform scope is granted only through /api/v1/admin/role-assignments.",
-        )
+    if within is not ALL_COMPANIES:
+        refuse_platform(scope)
     wanted = WantedGrant(
         user_id=user_id,
         role_id=role_id,

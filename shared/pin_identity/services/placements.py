@@ -5,6 +5,7 @@ transaction and never inside one, so that no lock is held across a call to chess
 """
 
 from collections.abc import Callable
+from datetime import datetime
 from uuid import UUID
 
 from pin_identity.domain.scopes import NOT_ASKED, PlacementAnswer, Scope, ScopeType
@@ -32,6 +33,13 @@ def read_again(
     if id_ and answer.from_catalog and answer.placement:
         return catalog.placement(db, scope.type, id_).get
     return lambda: answer
+
+
+def learn(db: Database, scope: Scope, answer: PlacementAnswer, *, asked_at: datetime) -> None:
+    """Tell the catalog what chessboard has answered about the scope."""
+    id_ = scope.project_id or scope.project_group_id
+    if id_ and answer.placement and not answer.from_catalog:
+        catalog.learn(db, scope.type, id_, answer.placement, asked_at=asked_at)
 
 
 def group_of(

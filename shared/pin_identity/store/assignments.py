@@ -2,13 +2,12 @@
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
-from typing import NamedTuple
 from uuid import UUID
 
 from pin_identity.domain.assignments import Assignment
 from pin_identity.domain.scopes import Scope, ScopeType
-from pin_identity.store.database import Database, Deferred
-from pin_identity.store.rows import Row, as_array, as_json, many, one, scalar
+from pin_identity.store.database import Database
+from pin_identity.store.rows import as_array, as_json, many, one, scalar
 
 # All assignments, with `role_code` and `in_force`. This database function is the one definition of
 # "in force" in SQL. The instant is that at which the statement was sent, which may be before a wait
@@ -17,17 +16,11 @@ ASSIGNMENTS_NOW = "identity.assignments_judged_at(statement_timestamp())"
 
 SELECT = f"""SELECT assignment_id, user_id, role_id, role_code, scope_type, scope_organization_id,
     scope_project_group_id, scope_project_id, status, in_force, expires_at, granted_at,
-    granted_by_user_id, revoked_at, revoked_by_user_id, updated_at, version
-    FROM {ASSIGNMENTS_NOW} a"""
-
-
-class Usage(NamedTuple):
-    """What a new grant must know of the assignments that its user already has."""
-
-    in_force: int
-    roles_in_force: list[UUID]
-    duplicate: Assignment | None
-    """The Active assignment with the same role and scope, which may be overdue."""
+    granted_by_user_id, revoked_at, revoked_by_user_id, updated_at, version, team_grant_id,
+    request_id FROM {ASSIGNMENTS_NOW} a"""
+_INSERTED = """assignment_id, user_id, role_id, scope_type, scope_organization_id,
+    scope_project_group_id, scope_project_id, status, expires_at, requested_at, granted_at,
+    granted_by_user_id, updated_at, version, team_grant_id, request_id"""
 
 
 class StaleVersionError(Exception):
@@ -77,46 +70,25 @@ def active_or_named(
     )
 
 
-def usage(db: Database, *, user_id: UUID, role_id: UUID, scope: Scope) -> Deferred[Usage]:
-    def read(rows: list[Row]) -> Usage:
-        in_force, role_ids, duplicate = rows[0].values()
-        return Usage(in_force, role_ids or [], duplicate and Assignment.model_validate(duplicate))
-
-    return db.defer(
-        "SELECT * FROM identity.read_usage(%(user_id)s, %(role_id)s, %(group_id)s, %(project_id)s)",
-        read,
-        user_id=user_id,
-        role_id=role_id,
-        group_id=scope.project_group_id,
-        project_id=scope.project_id,
-    )
-
-
 def has_platform_administrator(db: Database) -> bool:
     sql = f"SELECT FROM {ASSIGNMENTS_NOW} WHERE scope_organization_id IS NULL AND in_force LIMIT 1"
     return db.query(sql, bool)
 
 
-def insert(db: Database, assignment: Assignment, *, requested_at: datetime) -> None:
+def insert(db: Database, granted: Sequence[tuple[Assignment, datetime]]) -> None:
+    """Each comes with the instant at which it was requested."""
     db.execute(
-        """INSERT INTO identity.role_assignments (
-            assignment_id, user_id, role_id, scope_type, scope_organization_id,
-            scope_project_group_id, scope_project_id, status, expires_at, requested_at,
-            granted_at, granted_by_user_id, updated_at, version)
-        VALUES (
-            %(assignment_id)s, %(user_id)s, %(role_id)s, %(scope_type)s, %(scope_organization_id)s,
-            %(scope_project_group_id)s, %(scope_project_id)s, %(status)s, %(expires_at)s,
-            %(requested_at)s, %(granted_at)s, %(granted_by_user_id)s, %(updated_at)s,
-            %(version)s)""",
-        **vars(assignment),
-        requested_at=requested_at,
+        f"""INSERT INTO identity.role_assignments ({_INSERTED})
+        SELECT {_INSERTED}
+        FROM json_populate_recordset(NULL::identity.role_assignments, %(rows)s::json)""",
+        rows=as_json([vars(new) | {"requested_at": instant} for new, instant in granted]),
     )
 
 
 def update(db: Database, assignments: Sequence[Assignment]) -> None:
     """Write each one's next version, and fail unless the row still has the one before it."""
     changeable = ("status", "expires_at", "revoked_at", "revoked_by_user_id", "updated_at")
-    columns = ("assignment_id", "version", *changeable)
+    columns = ("assignment_id", "version", "request_id", *changeable)
     # The LIMIT tells the planner how many rows come. Otherwise it expects 100, and may scan a
     # table of some thousands to update a single row.
     updated = db.query(
@@ -124,11 +96,12 @@ def update(db: Database, assignments: Sequence[Assignment]) -> None:
             UPDATE identity.role_assignments a
             SET status = next.status, expires_at = next.expires_at, revoked_at = next.revoked_at,
                 revoked_by_user_id = next.revoked_by_user_id, updated_at = next.updated_at,
-                version = next.version
+                version = next.version, request_id = coalesce(next.request_id, a.request_id)
             FROM (
                 SELECT * FROM json_to_recordset(%(rows)s::json) AS given (
                     assignment_id uuid, version integer, status text, expires_at timestamptz,
-                    revoked_at timestamptz, revoked_by_user_id uuid, updated_at timestamptz)
+                    revoked_at timestamptz, revoked_by_user_id uuid, updated_at timestamptz,
+                    request_id uuid)
                 LIMIT %(count)s) next
             WHERE a.assignment_id = next.assignment_id AND a.version = next.version - 1
             RETURNING 1)

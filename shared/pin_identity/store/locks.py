@@ -78,6 +78,14 @@ def role_exclusive(db: Database, role_id: UUID) -> None:
     _exclusive(db, key("role", role_id))
 
 
+def team(db: Database, team_id: UUID, *, alone: bool) -> None:
+    (_exclusive if alone else _shared)(db, key("team", team_id))
+
+
+def team_grant(db: Database, team_grant_id: UUID, *, alone: bool) -> None:
+    (_exclusive if alone else _shared)(db, key("team grant", team_grant_id))
+
+
 def user(db: Database, user_id: UUID, *, within: Within) -> Deferred[LockedUser | None]:
     """Wait for the user's row. Another company's user is not found, and so is not locked."""
 

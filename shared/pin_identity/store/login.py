@@ -28,12 +28,15 @@ _GRANTS = SQL("""
     GRANT EXECUTE ON FUNCTION identity.erase_from_comments TO {login};
     GRANT INSERT, UPDATE ON
         identity.companies, identity.users, identity.lost_users, identity.roles,
-        identity.role_assignments, identity.scopes, identity.job_runs, identity.relay_state
+        identity.role_assignments, identity.scopes, identity.job_runs, identity.relay_state,
+        identity.role_policies, identity.teams, identity.team_grants
         TO {login};
     GRANT INSERT, UPDATE, DELETE ON
         identity.idempotency_keys, identity.outbox, identity.fan_out, identity.deleted_scopes,
         identity.marks, identity.consumers, identity.topic_refill, identity.rewind,
-        identity.lost_snapshots, identity.lost_roles, identity.recovery_users
+        identity.lost_snapshots, identity.lost_roles, identity.recovery_users,
+        identity.team_members,
+        identity.notices, identity.unmailed_notices
         TO {login}""")
 
 

@@ -8,7 +8,7 @@ from pin_identity.domain.pages import Page, Window
 from pin_identity.domain.roles import SYSTEM_ROLES, Role
 from pin_identity.store.database import Database, Deferred
 from pin_identity.store.pages import read_page
-from pin_identity.store.rows import column, one
+from pin_identity.store.rows import as_array, column, one
 
 _SELECT = """
     SELECT role_id, company_id, code, name, permissions, status, created_at FROM identity.roles"""
@@ -19,10 +19,14 @@ def find(db: Database, role_id: UUID) -> Deferred[Role | None]:
 
 
 def find_all(db: Database, role_ids: Collection[UUID]) -> dict[UUID, Role]:
-    return db.query(
-        f"{_SELECT} WHERE role_id = ANY (%(ids)s)",
+    return find_all_later(db, role_ids).get()
+
+
+def find_all_later(db: Database, role_ids: Collection[UUID]) -> Deferred[dict[UUID, Role]]:
+    return db.defer(
+        f"{_SELECT} WHERE role_id = ANY (%(ids)s::uuid[])",
         lambda rows: {row["role_id"]: Role.model_validate(row) for row in rows},
-        ids=list(role_ids),
+        ids=as_array(role_ids),
     )
 
 

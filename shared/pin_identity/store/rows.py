@@ -32,6 +32,6 @@ def as_json(value: object) -> str:
     return to_json(value, by_alias=False).decode()
 
 
-def as_array(ids: Iterable[UUID | str | int]) -> str:
+def as_array(ids: Iterable[UUID | str | int | None]) -> str:
     """An array's text, for ids only. psycopg takes several times as long to adapt a list."""
-    return "{" + ",".join(map(str, ids)) + "}"
+    return "{" + ",".join("NULL" if id_ is None else str(id_) for id_ in ids) + "}"

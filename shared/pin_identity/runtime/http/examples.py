@@ -8,6 +8,7 @@ USER = "a0000000-0000-4000-8000-000000000002"
 ROLE = "b0000000-0000-4000-8000-000000000001"
 PROJECT = "d0000000-0000-4000-8000-000000000002"
 ASSIGNMENT = "e0000000-0000-4000-8000-000000000001"
+TEAM = "70000000-0000-4000-8000-000000000001"
 PERMISSION = "crm.deals.read"
 START = "2030-01-01T09:00:00Z"
 END = "2030-01-31T18:00:00Z"
@@ -98,6 +99,8 @@ REPLIES: dict[str, dict[str, Any]] = {
         "revokedAt": None,
         "revokedByUserId": None,
         "updatedAt": START,
+        "teamGrantId": None,
+        "requestId": None,
         **_TERM,
     },
     "AuditEvent": {

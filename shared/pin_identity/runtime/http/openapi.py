@@ -151,9 +151,12 @@ def _header(name: str, description: str, *, required: bool = False) -> Json:
 
 def _successes(route: Route, schema: Json) -> Iterator[tuple[str, Json]]:
     if item := route.reply.__pydantic_generic_metadata__["args"]:
-        example = {"items": [examples.REPLIES[item[0].__name__]], "nextCursor": None}
+        example = {
+            "items": [route.reply_example or examples.REPLIES[item[0].__name__]],
+            "nextCursor": None,
+        }
     else:
-        example = examples.REPLIES[route.reply.__name__]
+        example = route.reply_example or examples.REPLIES[route.reply.__name__]
     headers = []
     if route.writes:
         schema = {"allOf": [schema, _ACCESS_VERSION]}

@@ -64,6 +64,8 @@ class Route:
     errors: Sequence[Code] = ()
     """The route's own errors, besides those that any route can give."""
     example: Mapping[str, Any] = field(default_factory=dict)
+    reply_example: Mapping[str, Any] | None = None
+    """The reply or, for a page, one item. Without it, the one in `examples.REPLIES` is shown."""
     observe: Callable[[Any, str], Mapping[str, object]] | None = None
     """Called with the input, if it could be read, and the result. It returns fields for the log."""
 

@@ -50,17 +50,21 @@ def run_batch(
     claim: Callable[[Sequence[R] | None], Claim[R]],
     work: Callable[[Change, Sequence[R]], None],
     should_stop: ShouldStop,
+    lock_first: Callable[[Change], None] | None = None,
 ) -> Batch[R]:
     """Claim some rows with their users, and work on them, in one transaction.
 
     If that fails, the rows are tried again user by user, and a failing user's rows one by one, so
     that one bad row holds up no other. For those attempts `claim` is told which rows to take. An
     error that no row can be blamed for, such as a database that is down, is raised.
+    `lock_first` takes the locks that come before users, such as those of the roles to grant.
     """
     batch = Batch[R]()
 
     def attempt(among: Sequence[R] | None) -> None:
         with changing(db, actor) as change:
+            if lock_first:
+                lock_first(change)
             rows = change.locks.claim(claim(among))
             if among is None:
                 batch.claimed = rows

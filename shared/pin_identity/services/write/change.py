@@ -47,7 +47,7 @@ class Change:
         return self._now
 
     def add(self, new: Assignment, *, requested_at: datetime, comment: str | None) -> None:
-        """Only `make_grant` calls this, after it has checked the grant's rules."""
+        """Only `write/grant.py` calls this, after it has checked the grant's rules."""
         self.locks.require_role(new.role_id)
         self.announce(new.user_id, ChangeReason.ASSIGNMENT_GRANTED, new.version)
         self._granted.append((new, requested_at))
@@ -109,8 +109,8 @@ class Change:
         # Updates go first, since a grant may take the place of an assignment that it expires.
         if self._updated:
             assignments.update(self.db, self._updated)
-        for new, requested_at in self._granted:
-            assignments.insert(self.db, new, requested_at=requested_at)
+        if self._granted:
+            assignments.insert(self.db, self._granted)
         self._updated, self._granted = [], []
 
     @contextmanager

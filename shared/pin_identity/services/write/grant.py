@@ -1,152 +1,170 @@
-"""The one function that gives a user a role. Every new assignment is made here."""
+"""Giving a user a role. Every new assignment is made here, by the rules in `grant_rules`.
 
-from collections.abc import Callable
-from dataclasses import dataclass
+`make_grant` and `make_grants` differ only in who takes the locks, and in how a refusal is told.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from uuid import UUID
 
-from pin_identity.domain import limits
 from pin_identity.domain.assignments import Assignment
 from pin_identity.domain.authority import Caller
-from pin_identity.domain.directory import Company, User, user_not_found
-from pin_identity.domain.errors import Code, Refusal
-from pin_identity.domain.roles import Role
-from pin_identity.domain.scopes import NOT_ASKED, PlacementAnswer, Scope, ScopeType
-from pin_identity.domain.tenants import Within, reaches
-from pin_identity.domain.times import format_instant
+from pin_identity.domain.errors import Refusal
+from pin_identity.domain.scopes import PlacementAnswer, Scope
+from pin_identity.domain.tenants import Within
 from pin_identity.services import placements
 from pin_identity.services.write.change import Change
-from pin_identity.store import assignments, catalog, companies, roles
-from pin_identity.store.assignments import Usage
-from pin_identity.store.locks import LockedUser
+from pin_identity.services.write.grant_rules import Allowed, Found, Order, WantedGrant, judge
+from pin_identity.store import companies, grantees, roles
 
+__all__ = [
+    "Order",
+    "WantedGrant",
+    "check_later_grant",
+    "lock_for_grant",
+    "make_grant",
+    "make_grants",
+]
 
-@dataclass(frozen=True, kw_only=True)
-class WantedGrant:
-    user_id: UUID
-    role_id: UUID
-    scope: Scope
-    """Its organization is ignored: that is always the user's company."""
-    expires_at: datetime | None
-    comment: str | None = None
-    answer: PlacementAnswer = NOT_ASKED
-    """What chessboard or the catalog said about the scope, if that is a project or a group."""
-    requested_at: datetime | None = None
-    """Taken just before chessboard was asked. Only a deletion confirmed later revokes the grant."""
+Grantor = Callable[[], Caller] | None
 
 
 def make_grant(
-    change: Change, wanted: WantedGrant, *, within: Within, grantor: Callable[[], Caller] | None
+    change: Change, wanted: WantedGrant, *, within: Within, grantor: Grantor
 ) -> Assignment:
     """Lock the role and the user, check the grant's rules, and add the assignment to the change.
 
-    The first rule that fails decides the answer, so their order is part of the API. `grantor` is
-    called once the locks are taken, and gives the person whose rights must cover the grant. It is
-    `None` only for an operator, whose AWS credentials are their whole authority.
-
-    A change that makes several grants takes all their locks first, in order.
+    `grantor` is called once the locks are taken, and gives the person whose rights must cover the
+    grant. A change that makes several grants takes all their locks first, in order.
     """
-    db, user_id, role_id = change.db, wanted.user_id, wanted.role_id
-    if wanted.answer.from_catalog and wanted.answer.placement:
-        change.locks.catalog_for_grant(wanted.answer.placement.company_id)
-    change.locks.role_for_grant(role_id)
-    change.locks.user(user_id, within=within)
-    change.write_assignments()  # An earlier grant of this change counts towards the rules too.
-    # These reads travel in one round trip with the locks above and the grantor's rights below.
-    found_role = roles.find(db, role_id)
-    found_company = companies.find_of_user(db, user_id)
-    usage = assignments.usage(db, user_id=user_id, role_id=role_id, scope=wanted.scope)
-    current_answer = placements.read_again(db, wanted.scope, wanted.answer)
-    caller = grantor() if grantor else None
-    answer = current_answer()
-
-    if caller:
-        in_callers_company = wanted.scope._replace(organization_id=caller.company_id)
-        caller.require_manage(in_callers_company, answer)
-    user = _grantee(change.locks.locked_user(user_id), user_id, within)
-    company = found_company.get()
-    role = _grantable(found_role.get(), role_id, company)
-    scope = _scope_of(user, wanted.scope, answer)
-    if duplicate := usage.get().duplicate:
-        _expire_or_refuse(change, duplicate)
-    new = Assignment.granted(
-        user_id=user_id,
-        role=role,
-        scope=scope,
-        expires_at=wanted.expires_at,
-        by=caller.user_id if caller else None,
-        now=change.now,
-    )
-    if caller:
-        caller.require_delegable(
-            company, role=role, scope=scope, answer=answer, end=wanted.expires_at
-        )
-    _require_within_limits(usage.get(), role_id)
-
-    requested_at = wanted.requested_at or change.now
-    scope_id = scope.project_id or scope.project_group_id
-    if scope_id and answer.placement and not answer.from_catalog:
-        catalog.learn(db, scope.type, scope_id, answer.placement, asked_at=requested_at)
-    change.add(new, requested_at=requested_at, comment=wanted.comment)
+    order, found = _lock_and_read(change, wanted, within, grantor)
+    new = _give(change, order, found)
+    _learn_scope(change, wanted, found.answer)
     return new
 
 
-def _grantee(locked: LockedUser | None, user_id: UUID, within: Within) -> User:
-    if locked is None or not reaches(within, locked.user.company_id):
-        raise user_not_found(user_id)
-    if not (status := locked.user.status).has_access:
-        raise Refusal(Code.USER_STATUS, f"A user who is {status} cannot be given a role.")
-    return locked.user
+def make_grants(change: Change, orders: Sequence[Order]) -> list[Assignment | Refusal]:
+    """Make many grants with a fixed number of statements, and give each one's outcome in order.
 
-
-def _grantable(role: Role | None, role_id: UUID, company: Company | None) -> Role:
-    if role is None:
-        raise Refusal(Code.ROLE_NOT_FOUND, f"There is no role {role_id}.")
-    role.require_active()
-    if not role.fits(company):
-        raise Refusal(
-            Code.COMPANY_MISMATCH,
-            "The role is another company's, or a system role for another kind of user.",
-        )
-    return role
-
-
-def _scope_of(user: User, wanted: Scope, answer: PlacementAnswer) -> Scope:
-    """The wanted scope in the user's company, if that company has it."""
-    scope = wanted._replace(organization_id=user.company_id)
-    if (scope.type is ScopeType.PLATFORM) != (user.company_id is None):
-        raise Refusal(
-            Code.COMPANY_MISMATCH, "Platform scope is for platform staff, and their only one."
-        )
-    if (scope.project_id or scope.project_group_id) and not answer.within(user.company_id):
-        raise Refusal(Code.SCOPE_NOT_FOUND, f"The company has no such {scope.type}.")
-    return scope
-
-
-def _expire_or_refuse(change: Change, duplicate: Assignment) -> None:
-    """A user can have a role in a scope only once (INV-R6).
-
-    An overdue assignment must not block its own renewal until the expiry job comes, so it is
-    expired here.
+    The change holds all their locks already. A refused grant changes nothing, and stops no other.
     """
-    if not duplicate.is_overdue(change.now):
-        raise Refusal(
-            Code.DUPLICATE,
-            "The user already has this role in this scope.",
-            assignmentId=str(duplicate.assignment_id),
-            expiresAt=duplicate.expires_at and format_instant(duplicate.expires_at),
-        )
-    change.expire(duplicate, at=change.now)
+    own_actor = change.actor
+    outcomes: dict[int, Assignment | Refusal] = {}
+    to_learn: dict[Scope, tuple[WantedGrant, PlacementAnswer]] = {}
+    for numbers in _rounds(orders):
+        all_found = _read(change, [orders[number].wanted for number in numbers])()
+        for number, found in zip(numbers, all_found, strict=True):
+            order = orders[number]
+            change.actor = order.actor or own_actor
+            try:
+                outcomes[number] = _give(change, order, found)
+            except Refusal as refusal:
+                outcomes[number] = refusal
+            else:
+                # Without a grantor the answer is the one from when a team's grant was made.
+                if order.grantor:
+                    to_learn[order.wanted.scope] = (order.wanted, found.answer)
+    change.actor = own_actor
+    for scope in sorted(to_learn, key=str):
+        _learn_scope(change, *to_learn[scope])
+    return [outcomes[number] for number in range(len(orders))]
 
 
-def _require_within_limits(usage: Usage, role_id: UUID) -> None:
-    """The limits bound the size of a snapshot, so only assignments in force count towards them."""
-    if usage.in_force >= limits.ASSIGNMENTS_PER_USER:
-        raise Refusal(
-            Code.LIMIT_REACHED,
-            f"A user can have at most {limits.ASSIGNMENTS_PER_USER} assignments in force.",
+def check_later_grant(
+    change: Change, wanted: WantedGrant, *, within: Within, grantor: Grantor, starts_at: datetime
+) -> Assignment:
+    """Check a grant that is to start later. The assignment that it gives back is not stored."""
+    order, found = _lock_and_read(change, wanted, within, grantor)
+    allowed = judge(order, found, now=change.now, starts_at=starts_at)
+    _learn_scope(change, wanted, found.answer)
+    return _new_assignment(order, allowed, change.now)
+
+
+def lock_for_grant(change: Change, role_id: UUID, answer: PlacementAnswer) -> None:
+    """Keep the role and, where it decides, the catalog from changing until the commit."""
+    if answer.from_catalog and answer.placement:
+        change.locks.catalog_for_grant(answer.placement.company_id)
+    change.locks.role_for_grant(role_id)
+
+
+def _lock_and_read(
+    change: Change, wanted: WantedGrant, within: Within, grantor: Grantor
+) -> tuple[Order, Found]:
+    lock_for_grant(change, wanted.role_id, wanted.answer)
+    change.locks.user(wanted.user_id, within=within)
+    # These reads travel in one round trip with the locks above and the grantor's rights below.
+    found = _read(change, [wanted])
+    order = Order(wanted, within, grantor() if grantor else None)
+    return order, found()[0]
+
+
+def _read(change: Change, wanted: Sequence[WantedGrant]) -> Callable[[], list[Found]]:
+    """The results are fetched when they are called for."""
+    db = change.db
+    change.write_assignments()  # An earlier grant of this change counts towards the rules too.
+    found_roles = roles.find_all_later(db, {each.role_id for each in wanted})
+    found_companies = companies.of_users(db, [each.user_id for each in wanted])
+    found_grantees = grantees.read(db, wanted)
+    asked = {(each.scope, each.answer) for each in wanted}
+    answers = {pair: placements.read_again(db, *pair) for pair in asked}
+
+    return lambda: [
+        Found(
+            grantee,
+            found_companies.get().get(grantee.company_id) if grantee else None,
+            found_roles.get().get(each.role_id),
+            answers[each.scope, each.answer](),
         )
-    if len({*usage.roles_in_force, role_id}) > limits.ROLES_PER_USER:
-        raise Refusal(
-            Code.LIMIT_REACHED, f"A user can have at most {limits.ROLES_PER_USER} distinct roles."
-        )
+        for each, grantee in zip(wanted, found_grantees.get(), strict=True)
+    ]
+
+
+def _rounds(orders: Sequence[Order]) -> list[list[int]]:
+    """The orders' numbers, in groups that have each user once.
+
+    So a user's second grant is judged only after their first has been written.
+    """
+    rounds, seen = defaultdict(list), Counter[UUID]()
+    for number, order in enumerate(orders):
+        rounds[seen[order.wanted.user_id]].append(number)
+        seen[order.wanted.user_id] += 1
+    return list(rounds.values())
+
+
+def _give(change: Change, order: Order, found: Found) -> Assignment:
+    wanted, now = order.wanted, change.now
+    allowed = judge(order, found, now=now, starts_at=None)
+    same = allowed.grantee.duplicate
+    if same and not same.is_overdue(now):
+        if not same.is_extended_by(wanted.expires_at):
+            return same
+        longer = same.ending_at(wanted.expires_at, role=allowed.role, now=now)
+        longer = longer.but(request_id=wanted.request_id or same.request_id)
+        change.move_end(same, longer, wanted.comment)
+        return longer
+    if same:
+        # An overdue assignment must not block its own renewal until the expiry job comes.
+        change.expire(same, at=now)
+    new = _new_assignment(order, allowed, now)
+    change.add(new, requested_at=wanted.requested_at or now, comment=wanted.comment)
+    return new
+
+
+def _new_assignment(order: Order, allowed: Allowed, now: datetime) -> Assignment:
+    wanted = order.wanted
+    return Assignment.granted(
+        user_id=wanted.user_id,
+        role=allowed.role,
+        scope=allowed.scope,
+        expires_at=wanted.expires_at,
+        by=order.grantor.user_id if order.grantor else wanted.granted_by,
+        now=now,
+        in_force=allowed.grantee.status.has_access,
+        team_grant_id=wanted.team_grant_id,
+        request_id=wanted.request_id,
+    )
+
+
+def _learn_scope(change: Change, wanted: WantedGrant, answer: PlacementAnswer) -> None:
+    placements.learn(change.db, wanted.scope, answer, asked_at=wanted.requested_at or change.now)

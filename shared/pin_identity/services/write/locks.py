@@ -22,7 +22,9 @@ class _Step(IntEnum):
     COMPANY = auto()
     CATALOG = auto()
     SCOPE_ID = auto()
+    TEAM = auto()
     ROLE = auto()
+    TEAM_GRANT = auto()
     USER = auto()
     MANY_USERS = auto()
     # The clock and the caller's rights are read last. Read before a wait for a lock, they could be
@@ -75,6 +77,24 @@ class Locks:
         self._advance(_Step.SCOPE_ID, scope_id)
         locks.scope_id(self._db, scope_id)
 
+    def team_shared(self, team_id: UUID) -> None:
+        """For work that relies on what the team gives, and on its not being archived."""
+        self._advance(_Step.TEAM, team_id)
+        locks.team(self._db, team_id, alone=False)
+
+    def team_alone(self, team_id: UUID) -> None:
+        self._advance(_Step.TEAM, team_id)
+        locks.team(self._db, team_id, alone=True)
+
+    def team_grant_shared(self, team_grant_id: UUID) -> None:
+        """Members get their assignments side by side, but not beside a revoke or a new term."""
+        self._advance(_Step.TEAM_GRANT, team_grant_id)
+        locks.team_grant(self._db, team_grant_id, alone=False)
+
+    def team_grant_alone(self, team_grant_id: UUID) -> None:
+        self._advance(_Step.TEAM_GRANT, team_grant_id)
+        locks.team_grant(self._db, team_grant_id, alone=True)
+
     def role_for_grant(self, role_id: UUID) -> None:
         """Grants of one role run side by side, but not beside an edit of it."""
         if role_id not in self._roles:
@@ -124,6 +144,10 @@ class Locks:
         if user_id not in self._users:
             raise ProtocolError(f"user {user_id} is not locked")
         return self._users[user_id]()
+
+    def has_row_of(self, user_id: UUID) -> bool:
+        """Whether `locked_user` can answer. It cannot for a user who was locked among many."""
+        return user_id in self._users
 
     def require_user(self, user_id: UUID) -> None:
         if user_id not in self._claimed and self.locked_user(user_id) is None:

@@ -126,7 +126,8 @@ class Write(Change):
     def _new_access_version(self) -> int | None:
         if len(self.announced) != 1:
             return None
-        locked = self.locks.locked_user(next(iter(self.announced)))
+        user_id = next(iter(self.announced))
+        locked = self.locks.locked_user(user_id) if self.locks.has_row_of(user_id) else None
         return locked.access_version + 1 if locked else None
 
     def _read_clock(self) -> datetime:

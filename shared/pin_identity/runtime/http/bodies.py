@@ -1,4 +1,4 @@
-"""The bodies of a grant, a revoke and a change of term."""
+"""The bodies of a grant, a revoke and a change of term, which several functions take."""
 
 from typing import Annotated, Self
 
@@ -8,14 +8,11 @@ from pin_identity.domain.scopes import Scope, ScopeType
 from pin_identity.runtime.inputs import AccessInput, Comment, Id, Input, Instant, any_case, fault
 
 
-class Grant(AccessInput):
-    user_id: Id
+class RoleInScope(AccessInput):
     role_id: Id
     scope_type: Annotated[ScopeType, any_case(ScopeType)]
     project_group_id: Id | None = None
     project_id: Id | None = None
-    expires_at: Instant | None = Field(None, description="Leave it out for permanent access.")
-    comment: Comment | None = None
 
     @model_validator(mode="after")
     def _has_exactly_the_id_that_its_type_needs(self) -> Self:
@@ -33,6 +30,16 @@ class Grant(AccessInput):
     def scope(self) -> Scope:
         """The scope without its organization, which a caller never chooses."""
         return Scope(self.scope_type, None, self.project_group_id, self.project_id)
+
+
+class _ForUser(AccessInput):
+    user_id: Id
+
+
+# The last base's fields come first. Idempotency keys hash the fields in their order.
+class Grant(RoleInScope, _ForUser):
+    expires_at: Instant | None = Field(None, description="Leave it out for permanent access.")
+    comment: Comment | None = None
 
 
 class Revoke(Input):

@@ -1,0 +1,5 @@
+"""The routes of eligibilities."""
+
+from pin_identity.runtime.http.routes import Api
+
+api = Api()

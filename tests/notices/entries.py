@@ -1,0 +1,3 @@
+"""The lines for notices in the table of routes."""
+
+ENTRIES = {}

@@ -1,0 +1,3 @@
+"""The lines for policies in the table of routes."""
+
+ENTRIES = {}

@@ -1,0 +1,3 @@
+"""The lines for requests in the table of routes."""
+
+ENTRIES = {}

@@ -1,0 +1,3 @@
+"""The lines for reviews in the table of routes."""
+
+ENTRIES = {}

@@ -1,0 +1,3 @@
+"""The lines for schedules in the table of routes."""
+
+ENTRIES = {}

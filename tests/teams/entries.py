@@ -1,0 +1,3 @@
+"""The lines for teams in the table of routes."""
+
+ENTRIES = {}
