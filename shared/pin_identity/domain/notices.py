@@ -14,6 +14,7 @@ KEPT_FOR = timedelta(days=90)
 # After this a notice stays in the inbox only, so a server that is set up late sends no old news.
 MAILED_WITHIN = timedelta(days=7)
 MANAGERS_TOLD = 50
+MARKED_AT_ONCE = 10_000
 
 
 class NoticeKind(StrEnum):
@@ -21,6 +22,7 @@ class NoticeKind(StrEnum):
     REQUEST_WAITING = "RequestWaiting"
     REQUEST_APPROVED = "RequestApproved"
     REQUEST_DENIED = "RequestDenied"
+    REQUEST_CANCELLED = "RequestCancelled"
     REQUEST_LAPSED = "RequestLapsed"
     EMERGENCY_ACCESS = "EmergencyAccess"
     START_FAILED = "StartFailed"
@@ -93,3 +95,4 @@ class Notice(Resource):
 
 class MarkedRead(Resource):
     marked: int = Field(description="How many notices were unread until now.")
+    more: bool = Field(description="Whether any are left, because one call marks only so many.")
