@@ -1,5 +1,90 @@
-"""The routes of policies."""
+"""HTTP: a role's policy, and the assignments that break one."""
 
-from pin_identity.runtime.http.routes import Api
+from pydantic import Field, StrictBool
+
+from pin_identity.domain import limits
+from pin_identity.domain.authority import Need
+from pin_identity.domain.errors import Code
+from pin_identity.domain.pages import Page
+from pin_identity.domain.policies import Policy, Violation
+from pin_identity.domain.resource import fold_name
+from pin_identity.runtime.http import examples
+from pin_identity.runtime.http.queries import PageQuery, Query, UserIds
+from pin_identity.runtime.http.routes import Api, Call
+from pin_identity.runtime.inputs import Given, Id, Input, Objection, Term
+from pin_identity.services import policies
+from pin_identity.services.visibility import visible_scopes
+from pin_identity.services.write.writing import Written
+from pin_identity.store.policies import ViolationFilter
 
 api = Api()
+
+_SET = {"maxTerm": "P30D", "commentRequired": True, "selfGrant": False, "conflictsWith": []}
+_POLICY = {"roleId": examples.ROLE, **_SET, "listedBy": []}
+
+
+class PutPolicy(Input):
+    max_term: Term | None = Field(None, description="Leave it out to allow any term.")
+    comment_required: StrictBool = False
+    self_grant: StrictBool = True
+    conflicts_with: list[Id] = Field(default_factory=list, max_length=limits.CONFLICTS_PER_ROLE)
+
+    @classmethod
+    def objections(cls, given: Given) -> list[Objection]:
+        """A misspelt rule would bind nobody, so only the reply's other fields are ignored."""
+        hint = f"a policy has {', '.join(cls.field_names())}"
+        return [lambda name, _: None if fold_name(name) in ("roleid", "listedby") else hint]
+
+
+class ViolationsQuery(PageQuery):
+    user_id: UserIds | None = None
+    role_id: Id | None = None
+
+
+@api.route(
+    "GET /api/v1/roles/{id}/policy",
+    need=Need.ANY_USER,
+    input=Query,
+    reply=Policy,
+    errors=(Code.ROLE_NOT_FOUND,),
+    reply_example=_POLICY,
+)
+def get_policy(call: Call[Query]) -> Policy:
+    """Show the company's policy for a role"""
+    return policies.find(call.db, call.caller, call.id)
+
+
+@api.route(
+    "PUT /api/v1/roles/{id}/policy",
+    need=Need.ROLES,
+    input=PutPolicy,
+    reply=Policy,
+    writes=True,
+    errors=(Code.ROLE_NOT_FOUND, Code.ROLE_ARCHIVED),
+    example=_SET,
+    reply_example=_POLICY,
+)
+def put_policy(call: Call[PutPolicy]) -> Written[Policy]:
+    """Replace the company's policy for a role
+
+    A rule that is left out no longer binds. The caller's right must have no end date.
+    """
+    return policies.put(call.db, call.request, Policy(role_id=call.id, **dict(call.input)))
+
+
+@api.route(
+    "GET /api/v1/policy-violations",
+    need=Need.READ,
+    input=ViolationsQuery,
+    reply=Page[Violation],
+    reply_example=examples.REPLIES["Assignment"]
+    | {"rules": ["maxTerm"], "conflictingAssignmentIds": []},
+)
+def list_policy_violations(call: Call[ViolationsQuery]) -> "Page[Violation]":
+    """List the assignments that break a policy
+
+    A page may be empty and still have a cursor.
+    """
+    scopes = visible_scopes(call.db, call.caller, call.environment.ask_placement)
+    wanted = ViolationFilter(**call.input.filters, only=scopes)
+    return policies.violations(call.db, call.caller, wanted, call.input.window)

@@ -49,9 +49,12 @@ class Policy(Resource):
         description="The roles whose policies name this one. They conflict with it too.",
     )
 
-    def require_term(self, term: timedelta | None) -> None:
+    def allows_term(self, term: timedelta | None) -> bool:
         """`None` is permanent."""
-        if self.max_term and (term is None or term > self.max_term):
+        return self.max_term is None or (term is not None and term <= self.max_term)
+
+    def require_term(self, term: timedelta | None) -> None:
+        if self.max_term and not self.allows_term(term):
             longest = format_term(self.max_term)
             detail = f"The role can be given only with an end, for at most {longest}."
             raise _violation("maxTerm", detail, maxTerm=longest)
@@ -65,6 +68,40 @@ class Policy(Resource):
             raise _violation(
                 "selfGrant", "Nobody can give this role to themselves. Ask another manager."
             )
+
+
+class Violation(Assignment):
+    """An assignment that has not ended, and that its role's policy would not allow today."""
+
+    rules: list[str] = Field(description="The policy's fields that it breaks.")
+    conflicting_assignment_ids: list[UUID]
+
+
+class Candidate(NamedTuple):
+    """An assignment, with what a policy asks about it."""
+
+    assignment: Assignment
+    place: Placed
+    is_running: bool
+    has_comment: bool
+    is_self_granted: bool
+
+    def violation(
+        self, policy: Policy, rivals: Iterable[Rival], *, now: datetime
+    ) -> Violation | None:
+        """Only what is left of its term counts, so shortening it mends a breach of `maxTerm`."""
+        end = self.assignment.expires_at
+        conflicting = [held.assignment_id for held, place in rivals if self.place.overlaps(place)]
+        breaks = {
+            "maxTerm": not policy.allows_term(end - now if end else None),
+            "commentRequired": policy.comment_required and not self.has_comment,
+            "selfGrant": self.is_self_granted and not policy.self_grant,
+            "conflictsWith": bool(conflicting),
+        }
+        if rules := [rule for rule, is_broken in breaks.items() if is_broken]:
+            fields = dict(self.assignment)
+            return Violation(**fields, rules=rules, conflicting_assignment_ids=conflicting)
+        return None
 
 
 def require_no_conflict(place: Placed, rivals: Iterable[Rival], *, at: datetime) -> None:

@@ -56,6 +56,13 @@ WAS_SELF_EXTENDED = f"""({TERM_HAS_CHANGED} AND EXISTS (
           > (e.before ->> 'expiresAt')::timestamptz
     OFFSET 0))"""
 
+IS_SELF_GRANTED = f"(a.granted_by_user_id IS NOT DISTINCT FROM a.user_id OR {WAS_SELF_EXTENDED})"
+
+GRANT_COMMENT = """(
+    SELECT e.comment FROM identity.domain_events e
+    WHERE e.user_id = a.user_id AND e.occurred_at = a.granted_at
+      AND e.assignment_id = a.assignment_id AND e.type = 'RoleAssignmentGrantedEvent' LIMIT 1)"""
+
 
 def roles(db: Database, *, company_id: UUID, at: datetime | None) -> list[Role]:
     """The company's roles and the system's, with the permissions and status that they had then.

@@ -1,9 +1,29 @@
-"""The table `role_policies`."""
+"""The table `role_policies`, and the assignments to judge by it."""
 
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from uuid import UUID
 
-from pin_identity.domain.policies import Policy
+from pin_identity.domain.assignments import Assignment
+from pin_identity.domain.pages import Cursor
+from pin_identity.domain.policies import Candidate, Placed, Policy
+from pin_identity.domain.scopes import Scope
+from pin_identity.store import history, visibility
+from pin_identity.store.assignments import ASSIGNMENTS_NOW
 from pin_identity.store.database import Database, Deferred
+from pin_identity.store.pages import given_filters
+from pin_identity.store.rows import Row, as_array, column
+from pin_identity.store.timeouts import LONGEST_SILENCE
+
+_FILTERS = {"user_id": "user_id = ANY (%(user_id)s)", "role_id": "role_id = %(role_id)s"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ViolationFilter:
+    user_id: Sequence[UUID] | None
+    role_id: UUID | None
+    only: Collection[Scope] | None
+    """The groups and projects that the caller may see, or `None` for the whole company."""
 
 
 def find(db: Database, role_id: UUID, *, company_id: UUID) -> Deferred[Policy]:
@@ -29,3 +49,50 @@ def save(db: Database, policy: Policy, *, company_id: UUID) -> None:
         **dict(policy),
         company_id=company_id,
     )
+
+
+def candidates(
+    db: Database, wanted: ViolationFilter, *, company_id: UUID, after: Cursor | None, limit: int
+) -> list[Candidate]:
+    """The next assignments of the roles that a policy names, whether or not they break it."""
+    values = {name: getattr(wanted, name) for name in _FILTERS}
+    where = [visibility.IN_SCOPES, *given_filters(_FILTERS, values)]
+    if after:
+        where.append("(granted_at, assignment_id) > (%(after_at)s, %(after_id)s)")
+    after_at, after_id = after or (None, None)
+    with db.waiting_at_most(LONGEST_SILENCE):
+        role_ids = db.query(
+            """SELECT DISTINCT unnest(role_id || conflicts_with) FROM identity.role_policies
+            WHERE company_id = %(company_id)s""",
+            column,
+            company_id=company_id,
+        )
+        return db.query(
+            f"""SELECT a.*, s.project_group_id, s.confirmed_at IS NOT NULL AS is_placed,
+                a.is_running AND {history.GRANT_COMMENT} IS NOT NULL AS has_comment,
+                a.is_running AND a.request_id IS NULL AND {history.IS_SELF_GRANTED}
+                    AS is_self_granted
+            FROM (
+                SELECT * FROM {ASSIGNMENTS_NOW}
+                WHERE scope_organization_id = %(company_id)s AND role_id = ANY (%(roles)s::uuid[])
+                  AND {" AND ".join(where)}
+                ORDER BY granted_at, assignment_id LIMIT %(limit)s) a
+            LEFT JOIN identity.scopes s
+                ON (s.scope_id, s.company_id) = (a.scope_project_id, a.scope_organization_id)
+            ORDER BY a.granted_at, a.assignment_id""",
+            lambda rows: [_candidate(row) for row in rows],
+            **values,
+            **visibility.parameters(wanted.only),
+            company_id=company_id,
+            roles=as_array(role_ids),
+            after_at=after_at,
+            after_id=after_id,
+            limit=limit,
+            at=None,
+        )
+
+
+def _candidate(row: Row) -> Candidate:
+    held = Assignment.model_validate(row)
+    place = Placed(held.scope, row["project_group_id"], row["is_placed"])
+    return Candidate(held, place, row["is_running"], row["has_comment"], row["is_self_granted"])

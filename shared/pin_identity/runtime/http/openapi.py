@@ -150,6 +150,7 @@ def _header(name: str, description: str, *, required: bool = False) -> Json:
 
 
 def _successes(route: Route, schema: Json) -> Iterator[tuple[str, Json]]:
+    example: Mapping[str, Any]
     if item := route.reply.__pydantic_generic_metadata__["args"]:
         example = {
             "items": [route.reply_example or examples.REPLIES[item[0].__name__]],
