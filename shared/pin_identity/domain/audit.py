@@ -53,6 +53,7 @@ class EventType(StrEnum):
     REVIEW_OPENED = "AccessReviewOpenedEvent"
     REVIEW_DECIDED = "AccessReviewDecidedEvent"
     REVIEW_CLOSED = "AccessReviewClosedEvent"
+    NOTICES_READ = "NoticesReadEvent"
 
 
 class RevokeReason(StrEnum):

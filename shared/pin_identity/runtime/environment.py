@@ -3,6 +3,7 @@
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
@@ -17,7 +18,9 @@ from pin_identity.store.database import Connection, Database
 
 if TYPE_CHECKING:
     from pin_identity.adapters.chessboard import Chessboard
+    from pin_identity.adapters.mail import MailServer
     from pin_identity.runtime.jwks import TokenVerifier
+    from pin_identity.workflows.notices.wording import Wording
 
 # These apply unless the URL sets them. libpq's own defaults would wait for minutes.
 _CONNECTION = {
@@ -93,6 +96,28 @@ class Environment:
         from pin_identity.runtime.jwks import TokenVerifier
 
         return TokenVerifier(jwks=self.settings.jwt_jwks, issuer=self.settings.jwt_issuer)
+
+    @cached_property
+    def wording(self) -> "Wording":
+        from pin_identity.workflows.notices.wording import Wording
+
+        return Wording(self.settings.language, ZoneInfo(self.settings.time_zone))
+
+    def mail_server(self) -> "MailServer | None":
+        """A new one for each run, since a connection does not outlive Lambda's pauses."""
+        from pin_identity.adapters.mail import MailServer
+
+        settings, secret = self.settings, self.settings.smtp_secret_arn
+        if not (settings.smtp_host and settings.mail_from):
+            return None
+        return MailServer(
+            settings.smtp_host,
+            settings.smtp_port,
+            tls=settings.smtp_tls,
+            ca_file=settings.smtp_ca_file,
+            sender=settings.mail_from,
+            login=(lambda fresh: secrets.read_login(secret, fresh=fresh)) if secret else None,
+        )
 
     def close(self) -> None:
         self._database.close()

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from datetime import timedelta
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
@@ -46,6 +47,28 @@ def _http_url(value: str) -> str:
     return value.rstrip("/")
 
 
+def _console_url(value: str) -> str:
+    parts = urlsplit(value)
+    if parts.query or parts.fragment or len(value.split()) > 1:
+        raise ValueError("a page's name cannot be added to it")
+    return value if parts.path else f"{value}/console"
+
+
+def _sender(value: str) -> str:
+    from pin_identity.adapters.mail import parse_sender
+
+    parse_sender(value)
+    return value
+
+
+def _time_zone(value: str) -> str:
+    try:
+        ZoneInfo(value)
+    except (KeyError, OSError):
+        raise ValueError("unknown") from None
+    return value
+
+
 Duration = Annotated[timedelta, BeforeValidator(parse_duration)]
 BatchSize = Annotated[int, Field(gt=0, le=LARGEST_BATCH)]
 RunDuration = Annotated[Duration, Field(gt=timedelta(0), le=LONGEST_EXPIRY_RUN)]
@@ -55,6 +78,11 @@ _HttpUrl = Annotated[str, AfterValidator(_http_url)]
 _ANY_CASE = BeforeValidator(lambda value: value.lower())
 _KafkaAuth = Annotated[Literal["iam", "scram", "tls", "none"], _ANY_CASE]
 _RightClaim = Annotated[Literal["scope", "roles"], _ANY_CASE]
+_SmtpTls = Annotated[Literal["starttls", "tls", "none"], _ANY_CASE]
+_Language = Annotated[Literal["ru", "en"], _ANY_CASE]
+_ConsoleUrl = Annotated[_HttpUrl, AfterValidator(_console_url)]
+_Sender = Annotated[str, AfterValidator(_sender)]
+_TimeZone = Annotated[str, AfterValidator(_time_zone)]
 
 
 class Settings(BaseModel):
@@ -131,6 +159,23 @@ class Settings(BaseModel):
         description=f"{_DURATION} from 0.005 to 5 seconds",
     )
 
+    language: _Language = Field("ru", description="ru or en")
+    time_zone: _TimeZone = Field("UTC", description="a time zone's name, such as Europe/Moscow")
+    console_url: _ConsoleUrl | None = Field(None, description="an http or https URL with no query")
+
+    smtp_host: str | None = Field(
+        None,
+        pattern=r"^([\w-]{1,63}(\.[\w-]{1,63})*\.?|[0-9A-Fa-f]*(:[0-9A-Fa-f]*){2,7})$",
+        description="a host's name or address, with no scheme or port",
+    )
+    smtp_port: int = Field(587, gt=0, le=65535, description="a port, from 1 to 65535")
+    smtp_tls: _SmtpTls = Field("starttls", description="starttls, tls or none")
+    smtp_secret_arn: str | None = Field(None, description="a secret's name or ARN")
+    smtp_ca_file: str | None = Field(None, description="the path of a PEM file")
+    mail_from: _Sender | None = Field(
+        None, description="one address, such as access@example.com or Access <access@example.com>"
+    )
+
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ) -> Self:
         """An empty variable counts as unset, since CloudFormation has no null."""
@@ -156,6 +201,12 @@ class Settings(BaseModel):
             raise self.wrong("max_run_duration")
         if self.kafka_auth == "scram" and not self.kafka_secret_arn:
             raise SettingsError("PIN_KAFKA_AUTH=scram needs PIN_KAFKA_SECRET_ARN.")
+        if self.smtp_host and not self.mail_from:
+            raise SettingsError("PIN_SMTP_HOST needs PIN_MAIL_FROM.")
+        if self.smtp_secret_arn and self.smtp_tls == "none":
+            raise SettingsError(
+                "PIN_SMTP_TLS=none would send PIN_SMTP_SECRET_ARN's login in clear."
+            )
         if self.jwt_jwks and not self.jwt_issuer:
             raise SettingsError("PIN_JWT_JWKS needs PIN_JWT_ISSUER.")
         if self.jwt_audience == self.jwt_service_audience:

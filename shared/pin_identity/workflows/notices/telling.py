@@ -11,6 +11,7 @@ from pin_identity.store.database import Database, Deferred
 from pin_identity.store.rows import as_array, as_json, column
 
 Recipients = Iterable[UUID | None]
+Telling = tuple[News, Recipients]
 
 
 def tell(db: Database, news: News, to: Recipients) -> None:
@@ -22,7 +23,7 @@ def tell(db: Database, news: News, to: Recipients) -> None:
     tell_all(db, [(news, to)])
 
 
-def tell_all(db: Database, tellings: Iterable[tuple[News, Recipients]]) -> Deferred[int]:
+def tell_all(db: Database, tellings: Iterable[Telling]) -> Deferred[int]:
     """The same for many pieces of news, in one statement. It gives the number of new notices."""
     rows = [_row(news, to) for news, to in tellings]
     # The order keeps two transactions that tell the same things from waiting for each other.
