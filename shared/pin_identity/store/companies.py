@@ -1,13 +1,12 @@
 """The table `companies`."""
 
-from collections.abc import Collection
 from uuid import UUID
 
 from pin_identity.domain.directory import Company
 from pin_identity.domain.pages import Page, Window
-from pin_identity.store.database import Database, Deferred
+from pin_identity.store.database import Database
 from pin_identity.store.pages import read_page
-from pin_identity.store.rows import as_array, one
+from pin_identity.store.rows import one
 
 _SELECT = "SELECT company_id, name, type, strict_delegation, created_at FROM identity.companies"
 
@@ -15,16 +14,6 @@ _SELECT = "SELECT company_id, name, type, strict_delegation, created_at FROM ide
 def find(db: Database, company_id: UUID | None) -> Company | None:
     """The platform, which `None` stands for, has no row."""
     return db.query(f"{_SELECT} WHERE company_id = %(id)s", one(Company), id=company_id)
-
-
-def of_users(db: Database, user_ids: Collection[UUID]) -> Deferred[dict[UUID | None, Company]]:
-    """By the companies' ids."""
-    return db.defer(
-        f"""{_SELECT} WHERE company_id = ANY (ARRAY(
-            SELECT company_id FROM identity.users WHERE user_id = ANY (%(ids)s::uuid[])))""",
-        lambda rows: {row["company_id"]: Company.model_validate(row) for row in rows},
-        ids=as_array(user_ids),
-    )
 
 
 def save(db: Database, company: Company) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 from uuid import UUID
 
 from pin_identity.domain.assignments import Assignment
-from pin_identity.domain.directory import UserStatus
+from pin_identity.domain.directory import Company, UserStatus
 from pin_identity.domain.policies import Placed, Policy, Rival
 from pin_identity.domain.scopes import Scope
 from pin_identity.store.database import Database, Deferred
@@ -26,7 +26,8 @@ class RoleForUser(Protocol):
 
 
 class Grantee(NamedTuple):
-    company_id: UUID | None
+    company: Company | None
+    """It is `None` for platform staff."""
     status: UserStatus
     running: int
     """How many of their assignments have not ended."""
@@ -59,7 +60,7 @@ def read(db: Database, wanted: Sequence[RoleForUser]) -> Deferred[list[Grantee |
 
 def _grantee(row: Row) -> Grantee:
     return Grantee(
-        company_id=row["company_id"],
+        company=row["company"] and Company.model_validate(row["company"]),
         status=UserStatus(row["status"]),
         running=row["running"],
         running_role_ids=row["running_role_ids"] or [],

@@ -16,7 +16,7 @@ from pin_identity.domain.tenants import Within
 from pin_identity.services import placements
 from pin_identity.services.write.change import Change
 from pin_identity.services.write.grant_rules import Allowed, Found, Order, WantedGrant, judge
-from pin_identity.store import companies, grantees, roles
+from pin_identity.store import grantees, roles
 
 __all__ = [
     "Order",
@@ -104,18 +104,12 @@ def _read(change: Change, wanted: Sequence[WantedGrant]) -> Callable[[], list[Fo
     db = change.db
     change.write_assignments()  # An earlier grant of this change counts towards the rules too.
     found_roles = roles.find_all_later(db, {each.role_id for each in wanted})
-    found_companies = companies.of_users(db, [each.user_id for each in wanted])
     found_grantees = grantees.read(db, wanted)
     asked = {(each.scope, each.answer) for each in wanted}
     answers = {pair: placements.read_again(db, *pair) for pair in asked}
 
     return lambda: [
-        Found(
-            grantee,
-            found_companies.get().get(grantee.company_id) if grantee else None,
-            found_roles.get().get(each.role_id),
-            answers[each.scope, each.answer](),
-        )
+        Found(grantee, found_roles.get().get(each.role_id), answers[each.scope, each.answer]())
         for each, grantee in zip(wanted, found_grantees.get(), strict=True)
     ]
 

@@ -59,7 +59,6 @@ class Found(NamedTuple):
     """What was read for one grant, after its locks."""
 
     grantee: Grantee | None
-    company: Company | None
     role: Role | None
     answer: PlacementAnswer
 
@@ -77,14 +76,16 @@ def judge(order: Order, found: Found, *, now: datetime, starts_at: datetime | No
     duplicates, since both may have changed by then.
     """
     wanted, within, grantor, _ = order
-    grantee, company, _, answer = found
+    grantee, answer = found.grantee, found.answer
+    company = grantee.company if grantee else None
+    company_id = company.company_id if company else None
     if grantor:
         grantor.require_manage(wanted.scope._replace(organization_id=grantor.company_id), answer)
-    if grantee is None or not reaches(within, grantee.company_id):
+    if grantee is None or not reaches(within, company_id):
         raise user_not_found(wanted.user_id)
     _require_status(grantee.status, may_be_blocked=bool(starts_at or wanted.team_grant_id))
     role = grantable(found.role, wanted.role_id, company)
-    scope = scope_in(grantee.company_id, wanted.scope, answer)
+    scope = scope_in(company_id, wanted.scope, answer)
 
     same = grantee.duplicate
     if same and same.is_overdue(now):

@@ -34,14 +34,16 @@ $$;
 CREATE FUNCTION identity.read_grantees(
     user_ids uuid[], role_ids uuid[], group_ids uuid[], project_ids uuid[], team_grant_ids uuid[])
 RETURNS TABLE (
-    number bigint, company_id uuid, status text, running bigint, running_role_ids uuid[],
+    number bigint, company json, status text, running bigint, running_role_ids uuid[],
     duplicate json, policy json, rivals json)
 LANGUAGE plpgsql
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off
 SET enable_hashjoin = off SET enable_mergejoin = off
 AS $$ BEGIN
     RETURN QUERY
-    SELECT w.number, u.company_id, u.status, held.running, held.role_ids,
+    SELECT w.number,
+        (SELECT to_json(c) FROM identity.companies c WHERE c.company_id = u.company_id),
+        u.status, held.running, held.role_ids,
         CASE WHEN held.has_the_role THEN (
             SELECT to_json(same) FROM identity.assignments_judged_at(statement_timestamp()) same
             WHERE same.user_id = w.user_id AND same.role_id = w.role_id AND same.status = 'Active'
