@@ -7,6 +7,7 @@ as it is iterated. With `dry_run`, a write answers as it would have, and stores 
 from pin_identity.client.assignments import AssignmentRoutes
 from pin_identity.client.people import PeopleRoutes
 from pin_identity.client.questions import QuestionRoutes
+from pin_identity.client.requests import RequestRoutes
 from pin_identity.client.roles import RoleRoutes
 from pin_identity.client.scopes import ScopeRoutes
 from pin_identity.client.teams import TeamRoutes
@@ -16,6 +17,7 @@ class Client(
     AssignmentRoutes,
     PeopleRoutes,
     QuestionRoutes,
+    RequestRoutes,
     RoleRoutes,
     ScopeRoutes,
     TeamRoutes,

@@ -66,7 +66,7 @@ class Code(StrEnum):
     )
     POLICY_VIOLATION = "IDENTITY_POLICY_VIOLATION", 409, "Это запрещено политикой роли"
     TOO_MANY = "IDENTITY_LIMIT_REACHED", 409, "Достигнут предел"
-    SPONSOR_LAPSED = "IDENTITY_SPONSOR_LAPSED", 409, "Поручитель больше не может выдать этот доступ"
+    SPONSOR_LAPSED = "IDENTITY_SPONSOR_LAPSED", 403, "Поручитель больше не может выдать этот доступ"
 
     SCHEDULED_GRANT_NOT_FOUND = (
         "IDENTITY_SCHEDULED_GRANT_NOT_FOUND",

@@ -5,12 +5,29 @@ These modules declare options. They import the code that does the work only once
 
 import typer
 
-from pin_identity.cli.commands import account, assignments, listing, questions, roles, scopes, users
+from pin_identity.cli.commands import (
+    account,
+    assignments,
+    eligibilities,
+    listing,
+    questions,
+    requests,
+    roles,
+    scopes,
+    users,
+)
 from pin_identity.cli.imports import command as imports
 from pin_identity.cli.options import PANEL
 
 app = typer.Typer()
 for module in (assignments, questions, listing, imports, account):
     app.add_typer(module.app)
-for name, group in (("users", users), ("roles", roles), ("scopes", scopes)):
+app.add_typer(requests.release_app)
+for name, group in (
+    ("users", users),
+    ("roles", roles),
+    ("scopes", scopes),
+    ("eligibilities", eligibilities),
+    ("requests", requests),
+):
     app.add_typer(group.app, name=name, no_args_is_help=True, rich_help_panel=PANEL)

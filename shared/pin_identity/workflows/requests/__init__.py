@@ -1,0 +1,1 @@
+"""Eligibilities, which say who may ask for a role, and the access requests made under them."""
