@@ -14,6 +14,8 @@ REUSED = (422, "IDEMPOTENCY_KEY_REUSED")
 def lasting(reply):
     """A reply without the times, and the new ids, that differ between two runs."""
     passing = {name for name in reply.json if name.endswith(("edAt", "lapsesAt"))}
+    if reply.json.get("status") == "Approved":  # It makes an assignment, whose term runs from now.
+        passing |= {"assignmentId", "expiresAt"}
     if reply.status == 201:
         passing.add(next(iter(reply.json)))
     return reply.status, {name: value for name, value in reply.json.items() if name not in passing}
