@@ -7,7 +7,7 @@ from uuid import uuid4
 from pin_identity import telemetry
 from pin_identity.runtime.environment import Environment
 from pin_identity.runtime.inputs import Input
-from pin_identity.runtime.invocations import Context, job, stopping
+from pin_identity.runtime.invocations import Context, is_from_schedule, job, stopping
 from pin_identity.runtime.settings import BatchSize, RunDuration
 from pin_identity.services.jobs import expiry
 from pin_identity.telemetry import Metric
@@ -31,7 +31,7 @@ def handler(event: object, context: Context) -> dict[str, Any]:
 
 
 def run(environment: Environment, event: object, context: Context | None) -> dict[str, Any]:
-    options = Options.parse({} if event is None or _is_from_schedule(event) else event)
+    options = Options.parse({} if event is None or is_from_schedule(event) else event)
     batch_size = options.batch_size or environment.settings.batch_size
     duration = options.max_run_duration or environment.settings.expiry_run_duration
     run_id = uuid4()
@@ -69,7 +69,3 @@ def run(environment: Environment, event: object, context: Context | None) -> dic
                 }
             )
     return report
-
-
-def _is_from_schedule(event: object) -> bool:
-    return isinstance(event, dict) and event.get("source") in ("aws.events", "aws.scheduler")

@@ -12,7 +12,13 @@ from typing import Any
 from pin_identity.local.workers import TASK_ROOT
 from pin_identity.runtime.http import openapi
 
-HTTP_FUNCTIONS = ("grant_role", "check_access", "manage_directory")
+HTTP_FUNCTIONS = (
+    "grant_role",
+    "check_access",
+    "manage_directory",
+    "plan_access",
+    "handle_workflows",
+)
 
 
 def document() -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from datetime import timedelta
 from pathlib import Path
@@ -34,6 +35,8 @@ from pin_identity_consumer.marks import marks_topic, receipts_topic
 
 FIRST_ADMIN = "a0000000-0000-4000-8000-000000000001"
 _APPLICATION_LOGIN = "identity_app"
+# On AWS this is a minute, which is too long for someone who is watching a terminal.
+_DUE_WORK_INTERVAL = timedelta(seconds=2)
 
 
 class Stack:
@@ -113,12 +116,15 @@ class Stack:
             name: parts.enter_context(Function(name, environment, self.data_dir.log))
             for name in LIMITS
         }
-        admin_id = self._prepare_database()
+        # Building the document imports every route, which can be done while `migrate` runs.
+        with ThreadPoolExecutor(max_workers=1) as thread:
+            document = thread.submit(openapi.document)
+            admin_id = self._prepare_database()
 
         parts.enter_context(Schedule(self.functions["outbox_relay"], _relay_interval(settings)))
         parts.enter_context(Schedule(self.functions["expire_roles"], settings.polling_interval))
         verifiers = [self._issuer.verifier(), *self._trusted]
-        server.serve(Gateway(openapi.document(), self.functions, verifiers, settings))
+        server.serve(Gateway(document.result(), self.functions, verifiers, settings))
         # Close the server first, so that no request arrives while the functions are stopping.
         parts.callback(server.close)
         if sample_is_new := self.data_dir.sample_pending.exists():
@@ -135,6 +141,8 @@ class Stack:
             "platformAdminId": admin_id,
         }
         parts.enter_context(self.data_dir.with_info_files(self.info, given))
+        # This comes last, so that its cold start does not delay the stack's.
+        parts.enter_context(Schedule(self.functions["run_due_work"], _DUE_WORK_INTERVAL))
 
     def _start_embedded(self, parts: ExitStack) -> dict[str, str]:
         """Starts each part that the user has not replaced, and returns the settings for them."""

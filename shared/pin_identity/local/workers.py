@@ -30,13 +30,17 @@ class Limits(NamedTuple):
     workers: int
 
 
-# Each worker holds a database connection, so the total must stay below the 100 that PostgreSQL
-# allows by default.
+# Each worker holds a database connection (`run_due_work` two), so the total must stay below the 100
+# that PostgreSQL allows by default.
 _HTTP = Limits(timeout=29, workers=min(max(4, os.cpu_count() or 1), 16))
+_LESS_USED = _HTTP._replace(workers=4)
 LIMITS = {
     "grant_role": _HTTP,
     "check_access": _HTTP,
     "manage_directory": _HTTP,
+    "plan_access": _LESS_USED,
+    "handle_workflows": _LESS_USED,
+    "run_due_work": Limits(timeout=180, workers=2),
     "expire_roles": Limits(timeout=300, workers=2),
     "outbox_relay": Limits(timeout=180, workers=3),
     "clean_scopes": Limits(timeout=300, workers=1),

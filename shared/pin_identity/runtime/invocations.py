@@ -25,6 +25,11 @@ def request_id(context: Context | None) -> str | None:
     return getattr(context, "aws_request_id", None)
 
 
+def is_from_schedule(event: object) -> bool:
+    """A schedule that was given no input sends an event of its own, which carries no options."""
+    return isinstance(event, dict) and event.get("source") in ("aws.events", "aws.scheduler")
+
+
 @contextmanager
 def job(name: str, context: Context | None, **fields: Any) -> Iterator[Span]:
     """The span of a job's invocation.

@@ -11,6 +11,7 @@ class Job(StrEnum):
     EXPIRY = "expire_roles"  # Noted when a run ends.
     RELAY = "outbox_relay"  # Noted when a run starts, which tells the one before it to leave.
     FAN_OUT = "fan_out"  # Noted with each batch.
+    DUE_WORK = "run_due_work"  # Noted as the relay's is.
 
 
 # A relay that records its acknowledgements notes its start under this name too. Release 0.1's

@@ -1,0 +1,36 @@
+"""What the job of each minute does. Each step works until nothing is due, or it is told to stop."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import NamedTuple
+
+from pin_identity.domain.audit import Actor
+from pin_identity.services.jobs.runner import ShouldStop
+from pin_identity.services.placements import AskPlacement
+from pin_identity.store.database import Database
+
+
+class Means(NamedTuple):
+    """What a step works with. `ask_placement` may use `db`, so the two belong to one thread."""
+
+    db: Database
+    actor: Actor
+    ask_placement: AskPlacement
+
+
+Step = Callable[[Means, ShouldStop], int]
+"""It returns how many things it did."""
+
+
+class Timed(NamedTuple):
+    """A step that must happen within seconds of an instant."""
+
+    step: Step
+    next_due: Callable[[Database], datetime | None]
+
+
+# Blocks come before starts, so that a sponsor who leaves at midnight grants nothing at midnight.
+TIMED: dict[str, Timed] = {}
+
+# These can wait for a minute. Notices come last, to tell of what the others have just done.
+CHORES: dict[str, Step] = {}
