@@ -2,6 +2,10 @@
 
 from datetime import datetime
 
+from pin_identity.domain.audit import Actor, ActorType
+from pin_identity.workflows.requests import chores
+from tests.support.service import new_id
+
 NOT_ELIGIBLE = (403, "IDENTITY_NOT_ELIGIBLE")
 SPONSOR_LAPSED = (403, "IDENTITY_SPONSOR_LAPSED")
 NO_ELIGIBILITY = (404, "IDENTITY_ELIGIBILITY_NOT_FOUND")
@@ -63,3 +67,39 @@ def told(service, user):
 
 def between(earlier, later):
     return datetime.fromisoformat(later) - datetime.fromisoformat(earlier)
+
+
+def add_team(company, *members):
+    team_id = company.manager.post("/teams", {"name": new_id()}).ok()["teamId"]
+    for member in members:
+        company.manager.post(f"/teams/{team_id}/members", {"userId": member.id}).ok()
+    return team_id
+
+
+def leave(company, team_id, member):
+    return company.manager.post(f"/teams/{team_id}/members/remove", {"userId": member.id})
+
+
+def set_policy(company, role, **policy):
+    company.manager.put(f"/roles/{role}/policy", policy).ok()
+
+
+def let_lapse(service, *requests):
+    """Put their third day's end into the past, as time would, and leave them for the job."""
+    service.sql(
+        """UPDATE identity.access_requests SET lapses_at = clock_timestamp()
+        WHERE request_id = ANY (%s::uuid[])""",
+        [request["requestId"] for request in requests],
+    )
+
+
+def let_expire(service, eligibility):
+    sql = (
+        "UPDATE identity.eligibilities SET expires_at = clock_timestamp() WHERE eligibility_id = %s"
+    )
+    service.sql(sql, eligibility["eligibilityId"])
+
+
+def lapse_due(service):
+    actor = Actor(ActorType.SYSTEM, new_id())
+    return chores.lapse_due(service.environment.database(), actor, lambda: False)

@@ -1,14 +1,13 @@
 """Approving, denying and cancelling a request. Its row's lock lets only one of them happen."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
-from functools import cache, partial
+from functools import cache
 from typing import Literal
 from uuid import UUID
 
 from pin_identity.domain.access_requests import AccessRequest, RequestStatus
 from pin_identity.domain.authority import Caller
-from pin_identity.domain.eligibilities import Eligibility
 from pin_identity.domain.errors import Code, Fault, Invalid, Refusal
 from pin_identity.domain.roles import Right
 from pin_identity.domain.scopes import PlacementAnswer
@@ -53,8 +52,8 @@ def approve(
         new = old.decided(RequestStatus.APPROVED, by=caller.user_id, comment=comment, now=write.now)
         term = _at_most_as_asked(term, old)
         manages = caller.holds(Right.MANAGE, old.scope, answer)
-        working = partial(covers, write, scope=old.scope, answer=answer, term=term)
-        cover, grantor = _authority(caller, held.get(), working, manages=manages)
+        working = covers(write, held.get(), scope=old.scope, answer=answer, term=term)
+        cover, grantor = _authority(caller, working, manages=manages)
         try:
             new = give(write, new, cover, grantor=grantor, term=term, asked_at=asked_at)
         except Refusal as refusal:
@@ -113,29 +112,24 @@ def _at_most_as_asked(term: timedelta | None, request: AccessRequest) -> timedel
 
 
 def _authority(
-    approver: Caller,
-    held: Sequence[Eligibility],
-    working: Callable[[Sequence[Eligibility]], list[Cover]],
-    *,
-    manages: bool,
+    approver: Caller, working: Sequence[Cover], *, manages: bool
 ) -> tuple[Cover, Caller]:
     """The eligibility to approve under, and who grants.
 
     A manager grants in their own name. For a named approver who could not, the sponsor of an
     eligibility that names them grants.
     """
-    best = working(held)[0]
-    naming = [each for each in held if approver.user_id in each.approver_user_ids]
+    best = working[0]
+    naming = [each for each in working if approver.user_id in each.eligibility.approver_user_ids]
     if manages and (not naming or best.target.could_be_given_by(approver, until=best.end)):
         return best, approver
     if not naming:
         raise Refusal(
             Code.NOT_ELIGIBLE,
-            "The eligibility that named the caller as an approver no longer covers the user. "
-            "A manager can still decide.",
+            "No eligibility that names the caller as an approver can give this access now. "
+            "A manager can still approve it.",
         )
-    best = working(naming)[0]
-    return best, best.sponsor
+    return naming[0], naming[0].sponsor
 
 
 def _without_other_access(refusal: Refusal) -> Refusal:
