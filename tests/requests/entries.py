@@ -29,7 +29,7 @@ def _new_request(company):
 
 
 def _request(company):
-    request_id = pending(company, projectId=company.p2).request["requestId"]
+    request_id = pending(company, projectId=company.p2).asked["requestId"]
     return Call(request_id, target=request_id)
 
 

@@ -48,10 +48,10 @@ def reread(caller, request):
 
 
 def pending(company, **place):
-    """A new user, whose `.request` for `editor` waits under their own `.eligibility`."""
+    """A new user, whose `.asked` for `editor` waits under their own `.eligibility`."""
     user = company.add_user()
     user.eligibility = allow(company.manager, company.editor, userId=user.id, **place).ok()
-    user.request = ask(user, company.editor, **place).ok()
+    user.asked = ask(user, company.editor, **place).ok()
     return user
 
 

@@ -124,7 +124,7 @@ def test_an_eligibility_is_visible_to_those_it_is_for_and_to_its_scopes_readers(
 def test_revoking_takes_manage_over_its_scope_and_leaves_what_was_given(service, company):
     user, narrower = company.employee, company.add_manager(projectId=company.p1)
     everyones = allow(company.manager, company.editor, approval="None").ok()
-    hidden = allow(company.manager, company.editor, userId=user.id).ok()
+    hidden = allow(company.manager, company.editor, userId=company.add_user().id).ok()
     ask(user, company.editor).ok()
 
     assert change(narrower, "revoke", everyones).outcome == FORBIDDEN
@@ -152,7 +152,7 @@ def test_an_eligibility_ends_at_its_instant_and_then_frees_its_place(service, co
     assert (shown["status"], shown["endedAt"]) == ("Expired", shown["expiresAt"])
     assert seen(user, "/me/eligibilities") == seen(user, status="Active") == []
     assert seen(user, status="Expired") == [shown["eligibilityId"]]
-    assert decide(company.manager, "approve", user.request).outcome == NOT_ELIGIBLE
+    assert decide(company.manager, "approve", user.asked).outcome == NOT_ELIGIBLE
     assert change(company.manager, "revoke", shown).outcome == ENDED
     assert allow(company.manager, company.editor).status == 201
     assert (lapse_due(service), lapse_due(service)) == (1, 0)
@@ -244,7 +244,7 @@ def test_what_goes_takes_its_eligibilities_and_pending_requests_with_it(service,
     set_status(manager, leaver, "Archived").ok()
     manager.put(f"/scopes/{project}", {"type": "Project", "deleted": True}).ok()
     manager.put(f"/scopes/{project}", {"type": "Project", "deleted": False}).ok()
-    assert reread(manager, last.request)["status"] == "Pending"
+    assert reread(manager, last.asked)["status"] == "Pending"
     manager.post(f"/roles/{company.editor}/archive").ok()
 
     for user, reason in (
@@ -252,6 +252,6 @@ def test_what_goes_takes_its_eligibilities_and_pending_requests_with_it(service,
         (in_project, "ScopeDeleted"),
         (last, "RoleArchived"),
     ):
-        request, eligibility = reread(manager, user.request), read(manager, user.eligibility)
+        request, eligibility = reread(manager, user.asked), read(manager, user.eligibility)
         assert (request["status"], request["endReason"]) == ("Cancelled", reason)
         assert (eligibility["status"], eligibility["endReason"]) == ("Revoked", reason)

@@ -28,7 +28,7 @@ def outcomes(service, first, second):
 
 
 def deciding(caller, verdict, user, **body):
-    return partial(decide, caller, verdict, user.request, **body)
+    return partial(decide, caller, verdict, user.asked, **body)
 
 
 def test_of_two_approvals_only_the_first_gives_access(service, company):
@@ -55,7 +55,7 @@ def test_a_cancel_that_waited_for_an_approval_is_refused(service, company):
     approve, cancel = deciding(company.manager, "approve", user), deciding(user, "cancel", user)
 
     assert outcomes(service, approve, cancel) == [200, NOT_PENDING]
-    assert reread(user, user.request)["status"] == "Approved"
+    assert reread(user, user.asked)["status"] == "Approved"
 
 
 def test_an_approval_that_waited_for_the_eligibilitys_revoke_gives_nothing(service, company):
@@ -72,7 +72,7 @@ def test_an_approval_that_waited_for_the_user_to_leave_the_team_gives_nothing(se
     user = company.employee
     team = add_team(company, user)
     allow(company.manager, company.editor, teamId=team).ok()
-    user.request = ask(user, company.editor).ok()
+    user.asked = ask(user, company.editor).ok()
     leaving, approve = (
         partial(leave, company, team, user),
         deciding(company.manager, "approve", user),

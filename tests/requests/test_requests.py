@@ -2,6 +2,8 @@
 
 from datetime import timedelta
 
+import httpx
+
 from pin_identity.domain import limits
 from pin_identity.workflows.requests import chores
 from tests.requests.steps import (
@@ -28,7 +30,6 @@ from tests.requests.steps import (
     told,
 )
 from tests.service.steps import (
-    CHESSBOARD_DOWN,
     FORBIDDEN,
     INVALID,
     NO_ASSIGNMENT,
@@ -42,6 +43,7 @@ from tests.service.steps import (
     set_status,
     user_with,
 )
+from tests.support.http_stub import http_stub
 from tests.support.service import new_id
 
 
@@ -57,11 +59,11 @@ def test_an_approval_grants_from_that_moment_and_everyone_concerned_is_told(serv
     approver = company.add_manager(projectGroupId=company.group)
     elsewhere = company.add_manager(projectId=company.p2)
     user = pending(company, projectId=company.p1)
-    assert between(user.request["createdAt"], user.request["lapsesAt"]) == timedelta(days=3)
-    assert (user.request["status"], held(company, user)) == ("Pending", [])
+    assert between(user.asked["createdAt"], user.asked["lapsesAt"]) == timedelta(days=3)
+    assert (user.asked["status"], held(company, user)) == ("Pending", [])
 
-    assert decide(approver, "approve", user.request, term="PT5H").outcome == INVALID
-    approved = decide(approver, "approve", user.request, term="PT2H", comment="Enough").ok()
+    assert decide(approver, "approve", user.asked, term="PT5H").outcome == INVALID
+    approved = decide(approver, "approve", user.asked, term="PT2H", comment="Enough").ok()
 
     (assignment,) = held(company, user)
     assert between(approved["decidedAt"], assignment["expiresAt"]) == timedelta(hours=2)
@@ -169,9 +171,9 @@ def test_nobody_decides_their_own_request_whatever_else_they_are(service, compan
     own = ask(boss, company.editor).ok()
 
     assert {decide(boss, verdict, own).outcome for verdict in ("approve", "deny")} == {FORBIDDEN}
-    assert seen(boss, toDecide="true") == [other.request["requestId"]]
+    assert seen(boss, toDecide="true") == [other.asked["requestId"]]
     assert decide(boss, "cancel", own)["endReason"] == "Manual"
-    assert decide(boss, "cancel", other.request)["status"] == "Cancelled"
+    assert decide(boss, "cancel", other.asked)["status"] == "Cancelled"
     assert (told(service, boss), told(service, other)) == (["RequestWaiting"], ["RequestCancelled"])
 
 
@@ -179,7 +181,7 @@ def test_a_reader_sees_their_scopes_requests_but_decides_none(company):
     reader = user_with(company, [READ], projectGroupId=company.group)
     manager = company.add_manager(projectId=company.p2)
     users = [pending(company, projectId=company.p1), pending(company, projectId=company.p2)]
-    first, second, wide = (user.request["requestId"] for user in [*users, pending(company)])
+    first, second, wide = (user.asked["requestId"] for user in [*users, pending(company)])
 
     assert seen(company.manager) == [first, second, wide]
     assert (seen(reader), seen(reader, toDecide="true")) == ([first, second], [])
@@ -187,7 +189,7 @@ def test_a_reader_sees_their_scopes_requests_but_decides_none(company):
     assert seen(reader, projectId=company.p1) == seen(reader, userId=users[0].id) == [first]
     assert reread(reader, {"requestId": wide}).outcome == NO_REQUEST
     for verdict in ("approve", "deny", "cancel"):
-        assert decide(reader, verdict, users[0].request).outcome == FORBIDDEN
+        assert decide(reader, verdict, users[0].asked).outcome == FORBIDDEN
 
 
 def test_an_approval_checks_the_user_the_team_and_the_projects_group_again(service, company):
@@ -212,13 +214,14 @@ def test_an_approval_checks_the_user_the_team_and_the_projects_group_again(servi
 
 def test_while_chessboard_is_down_nothing_is_given_but_a_request_can_be_ended(service, company):
     denied, cancelled = (pending(company, projectId=company.p1) for _ in range(2))
-    service.configure(**CHESSBOARD_DOWN)
 
-    assert decide(company.manager, "approve", denied.request).outcome == UNAVAILABLE
-    assert decide(company.manager, "deny", denied.request).status == 200
-    assert decide(cancelled, "cancel", cancelled.request).status == 200
-    assert ask(cancelled, company.editor, projectId=company.p1).outcome == UNAVAILABLE
-    assert change(company.manager, "revoke", cancelled.eligibility).status == 200
+    with http_stub(lambda _: httpx.Response(500)) as (url, _):
+        service.configure(PIN_CHESSBOARD_URL=url)
+        assert decide(company.manager, "approve", denied.asked).outcome == UNAVAILABLE
+        assert decide(company.manager, "deny", denied.asked).status == 200
+        assert decide(cancelled, "cancel", cancelled.asked).status == 200
+        assert ask(cancelled, company.editor, projectId=company.p1).outcome == UNAVAILABLE
+        assert change(company.manager, "revoke", cancelled.eligibility).status == 200
 
 
 def test_an_approval_moves_a_held_assignments_end_but_never_earlier(service, company):
@@ -241,8 +244,8 @@ def test_a_temporary_manager_approves_no_more_than_they_could_grant_unless_named
     user, other = pending(company), company.employee
     allow(company.manager, company.editor, userId=other.id, approverUserIds=[temporary.id]).ok()
 
-    assert decide(temporary, "approve", user.request).outcome == EXCEEDED
-    decide(temporary, "approve", user.request, term="PT1H").ok()
+    assert decide(temporary, "approve", user.asked).outcome == EXCEEDED
+    decide(temporary, "approve", user.asked, term="PT1H").ok()
     decide(temporary, "approve", ask(other, company.editor).ok()).ok()
 
     grantors = [held(company, each)[0]["grantedByUserId"] for each in (user, other)]
@@ -271,12 +274,12 @@ def test_a_request_lapses_at_its_instant_and_then_frees_its_place(service, compa
     monkeypatch.setattr(limits, "PENDING_REQUESTS_PER_USER", 1)
     user = pending(company)
     again = ask(user, company.editor, term="PT1H")
-    assert (again.outcome, again["requestId"]) == (DUPLICATE, user.request["requestId"])
+    assert (again.outcome, again["requestId"]) == (DUPLICATE, user.asked["requestId"])
     assert ask(user, company.editor, projectId=company.p1).outcome == TOO_MANY
 
-    let_lapse(service, user.request)
+    let_lapse(service, user.asked)
 
-    lapsed = reread(user, user.request).ok()
+    lapsed = reread(user, user.asked).ok()
     assert (lapsed["status"], lapsed["decidedAt"]) == ("Lapsed", lapsed["lapsesAt"])
     assert seen(company.manager, toDecide="true") == seen(user, status="Pending") == []
     assert seen(user, status="Lapsed") == [lapsed["requestId"]]
@@ -293,7 +296,7 @@ def test_the_job_records_each_lapse_once_and_passes_over_bad_and_busy_rows(
     monkeypatch.setattr(chores, "_BATCH_ROWS", 2)
     bad, busy, *others, waiting = users = [pending(company) for _ in range(6)]
     for user in users[:-1]:
-        let_lapse(service, user.request)
+        let_lapse(service, user.asked)
     service.sql(f"ALTER TABLE identity.notices ADD CONSTRAINT f CHECK (recipient_id <> '{bad.id}')")
 
     with service.holding_user(busy):
@@ -303,7 +306,7 @@ def test_the_job_records_each_lapse_once_and_passes_over_bad_and_busy_rows(
     assert (lapse_due(service), lapse_due(service)) == (2, 0)
     assert [told(service, user) for user in users] == [["RequestLapsed"]] * 5 + [[]]
     assert len(service.audit(type="AccessRequestLapsedEvent")) == 5
-    assert reread(waiting, waiting.request)["status"] == "Pending"
+    assert reread(waiting, waiting.asked)["status"] == "Pending"
 
 
 def test_anyone_can_give_up_their_own_access_but_not_the_last_managers(service, company):
