@@ -57,7 +57,8 @@ def test_a_manager_denies_adopts_and_revokes_by_name(company):
     shown(deputy, "eligibilities create --everyone --role editor --max-term 2w --for 30d")
     shown(anna, "requests create --role editor --for 1w --comment Cover")
     denied = shown(company.manager, f"requests deny --user {anna.email} --comment Not_now")
-    assert denied.startswith("Denied") and "Answer Not now" in denied
+    assert denied.startswith("Denied")
+    assert "Answer Not now" in denied
 
     company.manager.run("revoke", management["assignmentId"])
     assert "Sponsor lapsed" in shown(company.manager, "eligibilities list --sponsor Dana_Example")

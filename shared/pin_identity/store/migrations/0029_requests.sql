@@ -111,14 +111,16 @@ CREATE UNIQUE INDEX ux_access_requests_pending
 CREATE INDEX ix_access_requests_company
     ON identity.access_requests (company_id, created_at, request_id);
 CREATE INDEX ix_access_requests_user ON identity.access_requests (user_id, created_at, request_id);
-CREATE INDEX ix_access_requests_pending_company
-    ON identity.access_requests (company_id, created_at, request_id) WHERE status = 'Pending';
+CREATE INDEX ix_access_requests_status
+    ON identity.access_requests (company_id, status, created_at, request_id);
 CREATE INDEX ix_access_requests_pending_role ON identity.access_requests (role_id)
     WHERE status = 'Pending';
-CREATE INDEX ix_access_requests_pending_group ON identity.access_requests (scope_project_group_id)
-    WHERE status = 'Pending' AND scope_project_group_id IS NOT NULL;
-CREATE INDEX ix_access_requests_pending_project ON identity.access_requests (scope_project_id)
-    WHERE status = 'Pending' AND scope_project_id IS NOT NULL;
+CREATE INDEX ix_access_requests_group
+    ON identity.access_requests (scope_project_group_id, created_at, request_id)
+    WHERE scope_project_group_id IS NOT NULL;
+CREATE INDEX ix_access_requests_project
+    ON identity.access_requests (scope_project_id, created_at, request_id)
+    WHERE scope_project_id IS NOT NULL;
 CREATE INDEX ix_access_requests_lapses_at ON identity.access_requests (lapses_at, request_id)
     WHERE status = 'Pending';
 -- With this, listing a named approver's requests need not scan the company's history.
