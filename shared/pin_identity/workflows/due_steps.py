@@ -8,6 +8,7 @@ from pin_identity.domain.audit import Actor
 from pin_identity.services.jobs.runner import ShouldStop
 from pin_identity.services.placements import AskPlacement
 from pin_identity.store.database import Database
+from pin_identity.workflows.requests import chores as request_chores
 
 
 class Means(NamedTuple):
@@ -33,4 +34,8 @@ class Timed(NamedTuple):
 TIMED: dict[str, Timed] = {}
 
 # These can wait for a minute. Notices come last, to tell of what the others have just done.
-CHORES: dict[str, Step] = {}
+CHORES: dict[str, Step] = {
+    "lapses": lambda means, should_stop: request_chores.lapse_due(
+        means.db, means.actor, should_stop
+    ),
+}
