@@ -1,8 +1,9 @@
 """The routes for users."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from enum import StrEnum
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 from uuid import UUID
 
 from pydantic import Field, model_validator
@@ -15,7 +16,13 @@ from pin_identity.domain.profile import Profile
 from pin_identity.domain.resource import Resource, fold_name
 from pin_identity.runtime import unknown_fields
 from pin_identity.runtime.http import examples
-from pin_identity.runtime.http.queries import AcrossCompanies, PageQuery, Query, UserIds
+from pin_identity.runtime.http.queries import (
+    AcrossCompanies,
+    PageQuery,
+    Query,
+    QueryInstant,
+    UserIds,
+)
 from pin_identity.runtime.http.routes import Api, Call
 from pin_identity.runtime.inputs import (
     AccessInput,
@@ -23,6 +30,7 @@ from pin_identity.runtime.inputs import (
     Given,
     Id,
     Input,
+    Instant,
     Name,
     Objection,
     Phone,
@@ -32,6 +40,7 @@ from pin_identity.runtime.inputs import (
 )
 from pin_identity.runtime.tokens import TokenKind
 from pin_identity.services import users
+from pin_identity.services.users import Unchanged
 from pin_identity.services.write.writing import Written
 from pin_identity.store import users as stored_users
 from pin_identity.store.users import UserFilter
@@ -40,7 +49,9 @@ api = Api()
 
 Status = Annotated[UserStatus, any_case(UserStatus)]
 _PERSON = {"fullName": "Example User", "email": "user@example.com"}
+_BLOCK_AT = "A leaver's date: they are blocked at this instant."
 _PROBABLY_MEANT = {
+    "blockAt": "^block(ed)?(at|on|date|from|after)$|^(leaving|termination|end)date$|^lastday$",
     "status": "^(is)?(active|blocked|enabled|disabled|archived|suspended|state)$|accountenabled",
     "fullName": "^(display)?name$",
     "email": "mail(address)?$",
@@ -52,6 +63,9 @@ class UserQuery(PageQuery):
     user_id: UserIds | None = None
     status: Status | None = None
     search: Search | None = Field(None, description="Part of a name or an e-mail address.")
+    block_before: QueryInstant | None = Field(
+        None, description="The leavers whose blockAt is before this instant."
+    )
 
 
 class AnyUserQuery(AcrossCompanies, UserQuery):
@@ -63,13 +77,24 @@ class _Person(Input):
     email: Email | None = None
     phone: Phone | None = None
 
+    @classmethod
+    def objections(cls, given: Given) -> list[Objection]:
+        return [unknown_fields.in_a_new_or_mirrored_user, *super().objections(given)]
+
 
 class Invitation(_Person, AccessInput):
     role_id: Id | None = Field(None, description="Granted permanently, at Organization scope.")
+    block_at: Instant | None = Field(None, description=_BLOCK_AT)
 
     @classmethod
     def gives_access(cls, given: Given) -> bool:
         return any(given.get("roleId", ()))
+
+
+class Removable(StrEnum):
+    EMAIL = "email"
+    PHONE = "phone"
+    BLOCK_AT = "blockAt"
 
 
 class UserDetails(_Person):
@@ -77,11 +102,16 @@ class UserDetails(_Person):
     status: Status | None = Field(
         None, description="Left out, it stays as it is, and is Active at first."
     )
+    block_at: Instant | None = Field(None, description=f"{_BLOCK_AT} Left out, it stays as it is.")
+    clear: list[Annotated[Literal[Removable.BLOCK_AT], any_case([Removable.BLOCK_AT])]] | None = (
+        Field(None, description="Removes blockAt.")
+    )
 
-
-class Removable(StrEnum):
-    EMAIL = "email"
-    PHONE = "phone"
+    @model_validator(mode="after")
+    def _does_not_contradict_itself(self) -> Self:
+        if self.block_at and self.clear:
+            raise fault("blockAt", "is both given and in clear")
+        return self
 
 
 class UserEdit(AccessInput):
@@ -94,19 +124,23 @@ class UserEdit(AccessInput):
     clear: list[Annotated[Removable, any_case(Removable)]] | None = Field(
         None, description="The details to remove."
     )
+    block_at: Instant | None = Field(None, description=_BLOCK_AT)
 
     @model_validator(mode="after")
     def _asks_for_one_thing_at_least(self) -> Self:
-        if not (self.status or self.details):
-            raise fault("status", "is required, unless there is fullName, email, phone or clear")
-        if both := [name for name in self.clear or () if getattr(self, name)]:
+        given = self.model_dump(by_alias=True, exclude_none=True)
+        if not any(given.values()):
+            others = "fullName, email, phone, blockAt or clear"
+            raise fault("status", f"is required, unless there is {others}")
+        if both := [name for name in self.clear or () if name in given]:
             raise fault(both[0], "is both given and in clear")
         return self
 
     @property
     def details(self) -> dict[str, str | None]:
         given = self.model_dump(include={"full_name", "email", "phone"}, exclude_none=True)
-        return given | {name.value: None for name in self.clear or ()}
+        removed = {*(self.clear or ())} - {Removable.BLOCK_AT}
+        return given | {name.value: None for name in removed}
 
     @classmethod
     def objections(cls, given: Given) -> list[Objection]:
@@ -135,6 +169,10 @@ class UserEdit(AccessInput):
             fold_name(each.strip()) for each in given.get("status", ()) if isinstance(each, str)
         }
         return fold_name(UserStatus.ACTIVE) in sent
+
+
+def _block_at(body: UserEdit | UserDetails) -> datetime | Unchanged | None:
+    return None if Removable.BLOCK_AT in (body.clear or ()) else body.block_at or Unchanged.DATE
 
 
 class Erasure(Input):
@@ -208,14 +246,21 @@ def invite_user(call: Call[Invitation]) -> Written[User]:
     example={"status": "Blocked"},
 )
 def set_user_status(call: Call[UserEdit]) -> Written[User]:
-    """Block, activate or archive a user, or change their name, address or phone
+    """Block, activate or archive a user, or change their details or the date of their block
 
     Blocking suspends all access, Active brings back what has not ended, and archiving revokes
     everything for good. Changing the address takes full control: identity.role-assignments.manage,
-    identity.roles.manage and identity.users.manage, each with no end date.
+    identity.roles.manage and identity.users.manage, each with no end date. Postponing or removing
+    blockAt takes what unblocking takes.
     """
-    status, details = call.input.status, call.input.details
-    return users.edit(call.db, call.request, user_id=call.id, status=status, details=details)
+    return users.edit(
+        call.db,
+        call.request,
+        user_id=call.id,
+        status=call.input.status,
+        details=call.input.details,
+        block_at=_block_at(call.input),
+    )
 
 
 @api.route(
@@ -252,7 +297,9 @@ def erase_user(call: Call[Erasure]) -> Written[User]:
 )
 def put_user(call: Call[UserDetails]) -> Written[User]:
     """Create or update a user, to mirror an outside directory"""
-    return users.put(call.db, call.request, user_id=call.id, **dict(call.input))
+    details = call.input.model_dump(exclude={"block_at", "clear"})
+    block_at = _block_at(call.input)
+    return users.put(call.db, call.request, user_id=call.id, block_at=block_at, **details)
 
 
 @api.route("GET /api/v1/admin/users", need=Need.PLATFORM, input=AnyUserQuery, reply=Page[User])

@@ -13,7 +13,7 @@ REUSED = (422, "IDEMPOTENCY_KEY_REUSED")
 
 def lasting(reply):
     """A reply without the times, and the new ids, that differ between two runs."""
-    passing = {name for name in reply.json if name.endswith(("edAt", "lapsesAt"))}
+    passing = {name for name in reply.json if name.endswith(("edAt", "lapsesAt", "correlationId"))}
     if reply.json.get("status") == "Approved":  # It makes an assignment, whose term runs from now.
         passing |= {"assignmentId", "expiresAt"}
     if reply.status == 201:

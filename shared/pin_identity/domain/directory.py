@@ -1,10 +1,13 @@
 """Companies and their users."""
 
+from datetime import datetime
 from enum import StrEnum
 from uuid import UUID
 
-from pin_identity.domain.errors import Code, Refusal
-from pin_identity.domain.resource import Resource
+from pydantic import Field
+
+from pin_identity.domain.errors import Code, Fault, Invalid, Refusal
+from pin_identity.domain.resource import Instant, Resource
 
 
 class CompanyType(StrEnum):
@@ -49,11 +52,37 @@ class User(Resource):
     email: str | None
     phone: str | None
     status: UserStatus
+    block_at: Instant | None = Field(
+        None, description="When they will be blocked. It is null again once that is done."
+    )
 
     def moved_to(self, status: UserStatus) -> "User":
         if status is not self.status and status not in _TRANSITIONS[self.status]:
             raise Refusal(Code.USER_STATUS, f"A user who is {self.status} cannot become {status}.")
-        return self.but(status=status)
+        ends_for_good = status is UserStatus.ARCHIVED
+        return self.but(status=status, block_at=None if ends_for_good else self.block_at)
+
+    def leaving_at(self, block_at: datetime | None, now: datetime) -> "User":
+        """Set or remove the date of their block.
+
+        A directory goes on sending a leaver's date after it has passed. That is no error as long as
+        they have no access, and there is then nothing left to do on that date.
+        """
+        has_passed = block_at is not None and block_at <= now
+        if has_passed and self.status.has_access and block_at != self.block_at:
+            advice = "to block the user now, set their status to Blocked"
+            raise Invalid(Fault("blockAt", f"must be in the future; {advice}"))
+        if self.status is UserStatus.ARCHIVED or (has_passed and not self.status.has_access):
+            return self.but(block_at=None)
+        return self.but(block_at=block_at)
+
+    def is_due_to_be_blocked(self, now: datetime) -> bool:
+        return self.block_at is not None and self.block_at <= now
+
+    def past_their_date(self) -> "User":
+        """The date is used up, so that unblocking them later does not block them again."""
+        status = UserStatus.BLOCKED if self.status.has_access else self.status
+        return self.but(status=status, block_at=None)
 
     def erased(self) -> "User":
         if self.status is not UserStatus.ARCHIVED:

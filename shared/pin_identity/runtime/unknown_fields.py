@@ -53,9 +53,16 @@ def in_a_body_that_gives_access(
 ) -> str | None:
     """`texts` are all the strings in the field's value, however deeply they are nested."""
     if _speaks_of_a_start(name):
-        return "this request takes effect at once, so send it when the access should begin"
+        return _about_the_start(known)
     if _speaks_of_an_end(name) or any(map(is_future_date, texts)):
         return _about_the_end(known)
+    return None
+
+
+def in_a_new_or_mirrored_user(name: str, texts: Iterable[str]) -> str | None:
+    """A directory may send all its dates, so only a misspelling of `blockAt` is refused."""
+    if _letters(name).startswith(("block", "blok")) and any(map(is_future_date, texts)):
+        return "did you mean blockAt?"
     return None
 
 
@@ -84,9 +91,24 @@ def meant_as(name: str, patterns: Mapping[str, str]) -> str | None:
     return None
 
 
+def _about_the_start(known: Collection[str]) -> str:
+    if "startsAt" in known:
+        return "the start of a term is startsAt, such as 2030-01-01T09:00:00Z"
+    return (
+        "this request takes effect at once; to give a user a role from a later instant, "
+        "use POST /api/v1/scheduled-grants with startsAt"
+    )
+
+
 def _about_the_end(known: Collection[str]) -> str:
+    if "term" in known:
+        return "how long the access lasts is term, such as PT4H"
+    if "maxTerm" in known and "expiresAt" in known:
+        return "the longest term is maxTerm, such as PT8H; the eligibility's own end is expiresAt"
     if "expiresAt" in known:
         return "the end of a term is expiresAt, such as 2030-01-31T18:00:00Z"
+    if "blockAt" in known:
+        return "the end of all of a user's access is blockAt, and that of one grant its expiresAt"
     return "this request takes no end: only a grant and a change of term have expiresAt"
 
 

@@ -1,8 +1,11 @@
 """Inviting, editing and erasing users, and mirroring them from an outside directory."""
 
 from collections.abc import Mapping
+from datetime import datetime
+from enum import Enum
 from uuid import UUID, uuid4
 
+from pin_identity.domain.access import outlasts
 from pin_identity.domain.audit import EventType, of_user
 from pin_identity.domain.authority import FULL_CONTROL, Caller, Need
 from pin_identity.domain.directory import User, UserStatus, company_not_found, user_not_found
@@ -18,6 +21,12 @@ from pin_identity.store import companies, erasure, rewind, users
 from pin_identity.store.database import Database
 
 
+class Unchanged(Enum):
+    """Stands for a `block_at` that a request leaves as it is, since `None` removes it."""
+
+    DATE = "date"
+
+
 def invite(
     db: Database,
     request: WriteRequest,
@@ -26,6 +35,7 @@ def invite(
     email: str | None,
     phone: str | None,
     role_id: UUID | None,
+    block_at: datetime | None = None,
 ) -> Written[User]:
     company_id = request.caller.company
     user = User(
@@ -45,7 +55,7 @@ def invite(
 
         if role_id:
             caller.require(Need.MANAGE)
-        user = create_user(write, user)
+        user = create_user(write, user.leaving_at(block_at, write.now))
         if role_id:
             scope = Scope(ScopeType.ORGANIZATION)
             wanted = WantedGrant(
@@ -62,18 +72,19 @@ def edit(
     user_id: UUID,
     status: UserStatus | None,
     details: Mapping[str, str | None],
+    block_at: datetime | Unchanged | None = Unchanged.DATE,
 ) -> Written[User]:
     """`details` has the new name, address or phone, by the field's name."""
     company_id = request.caller.company
     with writing(db, request) as write:
         write.locks.company(company_id)
         caller, old = _lock_and_authorize(write, company_id, user_id)
-        new = old.moved_to(status or old.status).but(**details)
+        new = _with_standing(old, status, block_at, write.now).but(**details)
         # The identity provider finds a user by address, so whoever sets it can become that user.
         if fold_email(new.email or "") != fold_email(old.email or ""):
             caller.require_permanent_in_any_company("Changing an address", *FULL_CONTROL)
-        if new.status.has_access and not old.status.has_access:
-            caller.require_permanent(companies.find(db, company_id), Right.USERS)
+        if _gains_access(old, new, write.now):
+            _require_right_to_unblock(db, caller, old)
         with write.keeping_a_manager(company_id):
             new = update_user(write, old, new)
         return write.result(new)
@@ -105,8 +116,9 @@ def put(
     email: str | None,
     phone: str | None,
     status: UserStatus | None,
+    block_at: datetime | Unchanged | None = Unchanged.DATE,
 ) -> Written[User]:
-    """With no `status` it stays as it is, so that a nightly sync never unblocks anyone."""
+    """An absent `status` or `block_at` stays, so that a nightly sync never unblocks anyone."""
     details = {"full_name": full_name, "email": email, "phone": phone}
 
     with writing(db, request) as write:
@@ -120,13 +132,15 @@ def put(
                 raise company_not_found(company_id)
             place = {"user_id": user_id, "company_id": company_id}
             new = User.model_validate({**place, **details, "status": status or UserStatus.ACTIVE})
+            new = _with_standing(new, None, block_at, write.now)
             return write.result(create_user(write, new), created=True)
 
         old = locked.user
         if old.company_id != company_id:
             raise company_never_changes()
+        new = _with_standing(old, status, block_at, write.now).but(**details)
         with write.keeping_a_manager(company_id):
-            new = update_user(write, old, old.moved_to(status or old.status).but(**details))
+            new = update_user(write, old, new)
         return write.result(new)
 
 
@@ -150,6 +164,40 @@ def with_address(db: Database, *, company_id: UUID, email: str) -> User:
     if len(found) != 1:
         raise Refusal(Code.USER_NOT_FOUND, "The company has no single user with this address.")
     return found[0]
+
+
+def _with_standing(
+    old: User, status: UserStatus | None, block_at: datetime | Unchanged | None, now: datetime
+) -> User:
+    """A date that is still to come outlives a block and an unblock: the person is still leaving."""
+    # The job may not have come yet to a Blocked user's date. It must not undo their unblocking.
+    if old.is_due_to_be_blocked(now) and not old.status.has_access:
+        old = old.past_their_date()
+    new = old.moved_to(status or old.status)
+    return new if block_at is Unchanged.DATE else new.leaving_at(block_at, now)
+
+
+def _gains_access(old: User, new: User, now: datetime) -> bool:
+    """Whether the user is unblocked, or their date is moved later or removed.
+
+    The date of a Blocked user counts too, as it would end their access after an unblocking.
+    """
+    if new.status.has_access and not old.status.has_access:
+        return True
+    if new.status is UserStatus.ARCHIVED:
+        return False
+    is_used_up = old.is_due_to_be_blocked(now) and not new.status.has_access
+    return not (is_used_up or outlasts(old.block_at, new.block_at))
+
+
+def _require_right_to_unblock(db: Database, caller: Caller, user: User) -> None:
+    company = companies.find(db, caller.company)
+    caller.require_permanent(company, Right.USERS)
+    # Nobody can unblock themselves, so a leaver cannot put off their own block either.
+    if caller.user_id == user.user_id and company and company.strict_delegation:
+        raise Refusal(
+            Code.DELEGATION_EXCEEDED, "Only someone else can postpone or remove a user's blockAt."
+        )
 
 
 def _lock_and_authorize(write: Write, company_id: UUID, user_id: UUID) -> tuple[Caller, User]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from uuid import UUID
 
 from pin_identity.domain.directory import User, UserStatus
@@ -13,9 +14,8 @@ from pin_identity.store.database import Database
 from pin_identity.store.pages import given_filters, read_page
 from pin_identity.store.rows import Row, many, one, scalar
 
-SELECT = """
-    SELECT user_id, company_id, full_name, email, phone, status, access_version, created_at
-    FROM identity.users"""
+COLUMNS = "user_id, company_id, full_name, email, phone, status, block_at"
+SELECT = f"SELECT {COLUMNS}, access_version, created_at FROM identity.users"
 
 # It matches every stored address that `fold_email` could change, and few others. It must stay
 # exactly the pattern of the index `ix_users_unusual_email`.
@@ -24,6 +24,7 @@ UNUSUAL_EMAIL = r"[^a-z0-9@._+\u00e0-\u024f\u0430-\u045f-]|^[.]|[.]$"
 _FILTERS = {
     "user_id": "user_id = ANY (%(user_id)s)",
     "status": "status = %(status)s",
+    "block_before": "block_at < %(block_before)s",
     # Unlike LIKE, strpos gives no character a special meaning.
     "search": """(strpos(folded_name, %(search)s) > 0 OR strpos(folded_email, %(search)s) > 0
         OR user_id = ANY (%(same_address)s))""",
@@ -35,6 +36,7 @@ class UserFilter:
     user_id: Sequence[UUID] | None = None
     status: UserStatus | None = None
     search: str | None = None
+    block_before: datetime | None = None
 
 
 def find(db: Database, user_id: UUID) -> User | None:
@@ -56,10 +58,10 @@ def insert(db: Database, user: User) -> int | None:
     return db.query(
         """INSERT INTO identity.users (
             user_id, company_id, full_name, email, phone, folded_name, folded_email, status,
-            access_version)
+            block_at, access_version)
         VALUES (
             %(user_id)s, %(company_id)s, %(full_name)s, %(email)s, %(phone)s, %(folded_name)s,
-            %(folded_email)s, %(status)s,
+            %(folded_email)s, %(status)s, %(block_at)s,
             coalesce(
                 (SELECT access_version FROM identity.lost_users WHERE user_id = %(user_id)s), 0))
         ON CONFLICT DO NOTHING
@@ -73,7 +75,7 @@ def update(db: Database, user: User) -> None:
     db.execute(
         """UPDATE identity.users
         SET full_name = %(full_name)s, email = %(email)s, phone = %(phone)s, status = %(status)s,
-            folded_name = %(folded_name)s, folded_email = %(folded_email)s
+            folded_name = %(folded_name)s, folded_email = %(folded_email)s, block_at = %(block_at)s
         WHERE user_id = %(user_id)s""",
         **_columns(user),
     )

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from pin_identity.domain.audit import Actor
+from pin_identity.services.jobs import dated_blocks, starts
 from pin_identity.services.jobs.runner import ShouldStop
 from pin_identity.services.placements import AskPlacement
 from pin_identity.store.database import Database
@@ -31,7 +32,13 @@ class Timed(NamedTuple):
 
 
 # Blocks come before starts, so that a sponsor who leaves at midnight grants nothing at midnight.
-TIMED: dict[str, Timed] = {}
+TIMED: dict[str, Timed] = {
+    "blocks": Timed(
+        lambda means, stop: dated_blocks.block_due(means.db, means.actor, stop),
+        dated_blocks.next_due,
+    ),
+    "starts": Timed(lambda means, stop: starts.start_due(*means, stop), starts.next_due),
+}
 
 # These can wait for a minute. Notices come last, to tell of what the others have just done.
 CHORES: dict[str, Step] = {

@@ -36,6 +36,7 @@ _USER = {
     "email": "user@example.com",
     "phone": None,
     "status": "Active",
+    "blockAt": None,
 }
 _RIGHT = {
     "permission": "identity.role-assignments.read",

@@ -1,11 +1,14 @@
 """Creating and updating a user inside a change, for API callers and operators alike."""
 
+from collections.abc import Sequence
+
 from pin_identity.domain.audit import EventType, RevokeReason, of_user
 from pin_identity.domain.directory import User, UserStatus
 from pin_identity.domain.emails import clean_email
 from pin_identity.domain.errors import Code, Fault, Invalid, Refusal
+from pin_identity.services.write import dependents
 from pin_identity.services.write.change import Change
-from pin_identity.store import assignments, erasure, users
+from pin_identity.store import assignments, dated_blocks, erasure, users
 from pin_identity_consumer.events import ChangeReason
 
 
@@ -46,21 +49,35 @@ def update_user(change: Change, old: User, new: User, comment: str | None = None
         raise Refusal(Code.USER_STATUS, "The user was erased, and cannot be given details again.")
 
     users.update(change.db, new)
+    _follow_up(change, old, new, comment)
+    return new
+
+
+def carry_out_dated_blocks(change: Change, due: Sequence[User]) -> None:
+    """Block these locked users, whose dates have come. One with no access only loses the date."""
+    blocked = [user.past_their_date() for user in due]
+    dated_blocks.save(change.db, blocked)
+    for old, new in zip(due, blocked, strict=True):
+        _follow_up(change, old, new, None)
+
+
+def company_never_changes() -> Refusal:
+    return Refusal(Code.IMMUTABLE_FIELD, "The user has another companyId, which never changes.")
+
+
+def _follow_up(change: Change, old: User, new: User, comment: str | None) -> None:
+    """Write the audit event of a user's update, and do to their access what a new status means."""
     type_ = EventType.USER_UPDATED if new.status is old.status else EventType.USER_STATUS_CHANGED
     change.record(of_user(type_, old, new, comment))
     if new.status is not old.status:
         if new.status is UserStatus.ARCHIVED:
+            dependents.of_user(change, new)
             for assignment in assignments.all_active(change.db, new.user_id):
                 change.revoke(assignment, RevokeReason.USER_ARCHIVED)
         # From Invited to Active is the only move that leaves a user's access as it was.
         if not (old.status.has_access and new.status.has_access):
             reason = ChangeReason.USER_STATUS_CHANGED
             change.announce(new.user_id, reason, takes_away=old.status.has_access)
-    return new
-
-
-def company_never_changes() -> Refusal:
-    return Refusal(Code.IMMUTABLE_FIELD, "The user has another companyId, which never changes.")
 
 
 def _with_clean_email(user: User) -> User:
