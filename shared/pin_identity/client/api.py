@@ -8,6 +8,7 @@ from pin_identity.client.assignments import AssignmentRoutes
 from pin_identity.client.people import PeopleRoutes
 from pin_identity.client.questions import QuestionRoutes
 from pin_identity.client.requests import RequestRoutes
+from pin_identity.client.reviews import ReviewRoutes
 from pin_identity.client.roles import RoleRoutes
 from pin_identity.client.scopes import ScopeRoutes
 from pin_identity.client.teams import TeamRoutes
@@ -18,6 +19,7 @@ class Client(
     PeopleRoutes,
     QuestionRoutes,
     RequestRoutes,
+    ReviewRoutes,
     RoleRoutes,
     ScopeRoutes,
     TeamRoutes,

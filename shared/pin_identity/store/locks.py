@@ -54,6 +54,14 @@ def idempotency_key(db: Database, idempotency_key: UUID, user_id: UUID) -> None:
     _exclusive(db, key("idempotency key", user_id, idempotency_key))
 
 
+def opening_a_review(db: Database, company_id: UUID) -> None:
+    _exclusive(db, key("opening a review", company_id))
+
+
+def review(db: Database, review_id: UUID) -> None:
+    _exclusive(db, key("review", review_id))
+
+
 def company(db: Database, company_id: UUID | None) -> None:
     _exclusive(db, key("company", company_id))
 

@@ -30,6 +30,7 @@ _GRANTS = SQL("""
         identity.companies, identity.users, identity.lost_users, identity.roles,
         identity.role_assignments, identity.scopes, identity.job_runs, identity.relay_state,
         identity.eligibilities, identity.access_requests, identity.scheduled_grants,
+        identity.access_reviews, identity.review_items,
         identity.role_policies, identity.teams, identity.team_grants
         TO {login};
     GRANT INSERT, UPDATE, DELETE ON

@@ -9,6 +9,14 @@ from pin_identity.store.assignments import ASSIGNMENTS_NOW
 from pin_identity.store.database import Database, Deferred
 from pin_identity.store.rows import column
 
+# These are about an assignment `a`.
+IS_PERMANENT_HOLD = """a.scope_type IN ('Organization', 'Platform')
+    AND a.in_force AND a.expires_at IS NULL"""
+# Fan-out revokes with no guard, so an assignment stops counting when a review's close queues it.
+_AWAITS_A_REVIEWS_REVOKE = """EXISTS (
+    SELECT FROM identity.fan_out w
+    WHERE w.assignment_id = a.assignment_id AND w.reason = 'Review' OFFSET 0)"""
+
 
 def permanent_holders(db: Database, company_id: UUID | None) -> Deferred[Holders]:
     """For *manage*, *roles* and *users*: whether an Active user holds it, or only an Invited one.
@@ -26,8 +34,7 @@ def permanent_holders(db: Database, company_id: UUID | None) -> Deferred[Holders
                 SELECT FROM identity.roles r, LATERAL (
                     SELECT FROM {ASSIGNMENTS_NOW} a
                     WHERE a.role_id = r.role_id AND a.scope_organization_id {place}
-                      AND a.scope_type IN ('Organization', 'Platform')
-                      AND a.in_force AND a.expires_at IS NULL
+                      AND {IS_PERMANENT_HOLD} AND NOT {_AWAITS_A_REVIEWS_REVOKE}
                       AND (SELECT status FROM identity.users WHERE user_id = a.user_id)
                           = wanted.status
                     ORDER BY a.granted_at LIMIT 1) manager

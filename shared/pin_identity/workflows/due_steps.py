@@ -10,6 +10,7 @@ from pin_identity.services.jobs.runner import ShouldStop
 from pin_identity.services.placements import AskPlacement
 from pin_identity.store.database import Database
 from pin_identity.workflows.requests import chores as request_chores
+from pin_identity.workflows.reviews import chores as review_chores
 
 
 class Means(NamedTuple):
@@ -43,6 +44,9 @@ TIMED: dict[str, Timed] = {
 # These can wait for a minute. Notices come last, to tell of what the others have just done.
 CHORES: dict[str, Step] = {
     "lapses": lambda means, should_stop: request_chores.lapse_due(
+        means.db, means.actor, should_stop
+    ),
+    "reviews": lambda means, should_stop: review_chores.work_due(
         means.db, means.actor, should_stop
     ),
 }

@@ -12,6 +12,7 @@ from pin_identity.cli.commands import (
     listing,
     questions,
     requests,
+    reviews,
     roles,
     scopes,
     users,
@@ -29,5 +30,6 @@ for name, group in (
     ("scopes", scopes),
     ("eligibilities", eligibilities),
     ("requests", requests),
+    ("reviews", reviews),
 ):
     app.add_typer(group.app, name=name, no_args_is_help=True, rich_help_panel=PANEL)

@@ -45,7 +45,7 @@ def next_batch(db: Database, actor: Actor, *, limit: int, should_stop: ShouldSto
         db,
         actor,
         claim=lambda among: fan_out_turns.only(w.work_id for w in among) if among else shared,
-        work=_work,
+        work=work,
         should_stop=should_stop,
     )
     if batch.error:
@@ -68,12 +68,12 @@ def start_on(db: Database, actor: Actor, work_ids: Sequence[int]) -> None:
 
     def first_batch() -> None:
         with changing(db, actor) as change:
-            _work(change, change.locks.claim(fan_out_turns.only(work_ids[:_ROWS_IN_A_REQUEST])))
+            work(change, change.locks.claim(fan_out_turns.only(work_ids[:_ROWS_IN_A_REQUEST])))
 
     run_chore("start on fan-out", first_batch)
 
 
-def _work(change: Change, rows: Sequence[Work]) -> None:
+def work(change: Change, rows: Sequence[Work]) -> None:
     named = [row.assignment_id for row in rows if row.assignment_id]
     found = assignments.find_all(change.db, named) if named else []
     active = {each.assignment_id: each for each in found if each.status is AssignmentStatus.ACTIVE}

@@ -113,14 +113,19 @@ class Change:
             assignments.insert(self.db, self._granted)
         self._updated, self._granted = [], []
 
+    def write_facts(self) -> None:
+        """The same for the audit events. Only those that are written together keep their order."""
+        if self._facts:
+            audit.append(self.db, self._facts, self.now)
+        self._facts = []
+
     @contextmanager
     def transaction(self, *, commit: bool = True) -> Iterator[None]:
         """It runs as a batch: the locks travel with the first read, the writes with the commit."""
         with self.db.batch(), self.db.transaction(commit=commit):
             yield
             self.write_assignments()
-            if self._facts:
-                audit.append(self.db, self._facts, self.now)
+            self.write_facts()
             if self.announced:
                 snapshots.queue(self.db, list(self.announced.values()), self.now)
 

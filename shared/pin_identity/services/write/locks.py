@@ -19,6 +19,7 @@ class _Step(IntEnum):
     """The order. Several locks of one kind are taken in the order of their ids."""
 
     IDEMPOTENCY_KEY = auto()
+    REVIEW = auto()
     COMPANY = auto()
     CATALOG = auto()
     SCOPE_ID = auto()
@@ -52,6 +53,16 @@ class Locks:
         """A repeat that races the first request waits here, and then finds the first reply."""
         self._advance(_Step.IDEMPOTENCY_KEY)
         locks.idempotency_key(self._db, idempotency_key, user_id)
+
+    def opening_a_review(self, company_id: UUID) -> None:
+        """A company opens one review at a time, so that its open ones can be counted."""
+        self._advance(_Step.REVIEW, company_id)
+        locks.opening_a_review(self._db, company_id)
+
+    def review(self, review_id: UUID) -> None:
+        """With this, each decision either is seen by the close or sees the close."""
+        self._advance(_Step.REVIEW, review_id)
+        locks.review(self._db, review_id)
 
     def company(self, company_id: UUID | None) -> None:
         """For whatever could remove a last manager, or take a role's code or an e-mail address.

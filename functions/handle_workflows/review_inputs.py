@@ -1,0 +1,135 @@
+"""The bodies and queries of the routes of reviews."""
+
+import re
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from pin_identity.domain import limits
+from pin_identity.domain.reviews import (
+    Outcome,
+    ReviewStatus,
+    Verdict,
+)
+from pin_identity.domain.scopes import Scope, ScopeType
+from pin_identity.runtime import unknown_fields
+from pin_identity.runtime.http.queries import PageQuery, UserIds
+from pin_identity.runtime.inputs import (
+    Comment,
+    Given,
+    Id,
+    Input,
+    Instant,
+    Name,
+    Objection,
+    any_case,
+    fault,
+)
+
+AnyVerdict = Annotated[Verdict, any_case(Verdict)]
+Reviewers = Annotated[
+    list[Id],
+    Field(max_length=limits.REVIEWERS_PER_REVIEW),
+    AfterValidator(lambda listed: list(dict.fromkeys(listed))),
+]
+
+# If one of these were ignored, the review would cover, and could revoke, more than was meant.
+_OTHER_NAMES = {
+    "reviewerUserIds": "reviewer|approver",
+    "roleId": "role",
+    "projectGroupId": "group",
+    "projectId": "project|scope",
+}
+_NO_SUCH_FILTER = "user|team|permission|filter|only|exclude|include"
+
+
+class NewReview(Input):
+    name: Name
+    due_at: Instant
+    if_unanswered: AnyVerdict = Field(description="What happens at dueAt to an undecided item.")
+    reviewer_user_ids: Reviewers | None = Field(None, description="Else each item's managers.")
+    role_id: Id | None = None
+    project_group_id: Id | None = Field(None, description="The group and its projects.")
+    project_id: Id | None = None
+    scope_type: Annotated[ScopeType, any_case(ScopeType)] | None = Field(
+        None, description="It follows from the ids, and must agree with them."
+    )
+
+    @classmethod
+    def objections(cls, given: Given) -> list[Objection]:
+        def narrows(name: str, _: object) -> str | None:
+            if re.search(_NO_SUCH_FILTER, name.lower()):
+                return "a review is narrowed only by roleId, and projectGroupId or projectId"
+            return None
+
+        def misnamed(name: str, _: object) -> str | None:
+            return unknown_fields.meant_as(name, _OTHER_NAMES)
+
+        return [misnamed, narrows, *super().objections(given)]
+
+    @model_validator(mode="after")
+    def _names_one_scope(self) -> Self:
+        if self.project_id and self.project_group_id:
+            raise fault("projectGroupId", "must be left out when projectId is given")
+        if self.scope_type not in (None, self.scope.type):
+            raise fault("scopeType", f"must be {self.scope.type} with the ids that were given")
+        return self
+
+    @property
+    def scope(self) -> Scope:
+        above = ScopeType.PROJECT_GROUP if self.project_group_id else ScopeType.ORGANIZATION
+        type_ = ScopeType.PROJECT if self.project_id else above
+        return Scope(type_, None, self.project_group_id, self.project_id)
+
+
+class ReviewDecision(Input):
+    item_id: Id
+    decision: AnyVerdict
+    comment: Comment | None = None
+
+
+class ReviewDecisions(Input):
+    decisions: list[ReviewDecision] = Field(min_length=1, max_length=limits.DECISIONS_PER_BATCH)
+
+    @classmethod
+    def objections(cls, given: Given) -> list[Objection]:
+        def misplaced(name: str, _: object) -> str | None:
+            is_comment = "comment" in name.lower()
+            return "each of decisions has a comment of its own" if is_comment else None
+
+        return [misplaced, *super().objections(given)]
+
+    @model_validator(mode="after")
+    def _decides_each_item_once(self) -> Self:
+        seen = set()
+        for number, each in enumerate(self.decisions):
+            if each.item_id in seen:
+                raise fault(f"decisions[{number}].itemId", "is given more than once")
+            seen.add(each.item_id)
+        return self
+
+
+class ReviewClosing(Input):
+    comment: Comment | None = None
+
+
+class ReviewQuery(PageQuery):
+    status: Annotated[ReviewStatus, any_case(ReviewStatus)] | None = None
+    mine: bool | None = Field(None, description="Those of which the caller is a reviewer.")
+
+
+class ItemQuery(PageQuery):
+    item_id: Id | None = None
+    user_id: UserIds | None = None
+    team_id: Id | None = None
+    role_id: Id | None = None
+    project_group_id: Id | None = Field(None, description="The group and its projects.")
+    project_id: Id | None = None
+    undecided: bool | None = None
+    decision: AnyVerdict | None = None
+    outcome: Annotated[Outcome, any_case(Outcome)] | None = None
+    mine: bool | None = Field(None, description="Those that are for the caller to decide.")
+
+
+class InheritedQuery(PageQuery):
+    user_id: UserIds | None = None

@@ -1,0 +1,156 @@
+"""The calls about reviews, and their replies."""
+
+from collections.abc import Collection, Iterator
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from pydantic import AwareDatetime
+
+from pin_identity.client.replies import Access, Reply, RoleInScope, parse
+from pin_identity.client.routes import Routes
+
+
+class Progress(Reply):
+    items: int
+    keep: int
+    revoke: int
+    undecided: int
+
+
+class Outcomes(Reply):
+    kept: int
+    revoked: int
+    spared: int
+    already_ended: int
+    unanswered: int
+
+
+class Review(Reply):
+    review_id: UUID
+    name: str
+    status: str
+    due_at: AwareDatetime
+    if_unanswered: str
+    reviewer_user_ids: list[UUID]
+    role_id: UUID | None
+    scope_type: str
+    scope_organization_id: UUID
+    scope_project_group_id: UUID | None
+    scope_project_id: UUID | None
+    progress: Progress
+    unplaced: int
+    opened_at: AwareDatetime
+    closed_at: AwareDatetime | None
+    completed_at: AwareDatetime | None
+    outcomes: Outcomes | None
+
+
+class ReviewItem(RoleInScope):
+    item_id: UUID
+    eligibility_id: UUID | None
+    # These are None for a team's or everyone's eligibility.
+    user_id: UUID | None
+    full_name: str | None
+    email: str | None
+    user_status: str | None
+    team_name: str | None
+    role_name: str
+    expires_at: AwareDatetime | None
+    max_term: timedelta | None
+    has_ended: bool
+    may_decide: bool
+    decision: str | None
+    comment: str | None
+    decided_by_user_id: UUID | None
+    decided_by_name: str | None
+    outcome: str | None
+
+
+class ReviewRoutes(Routes):
+    def open_review(
+        self,
+        *,
+        company: UUID,
+        name: str,
+        due_at: datetime,
+        if_unanswered: str,
+        reviewer_user_ids: Collection[UUID] = (),
+        role_id: UUID | None = None,
+        project_group_id: UUID | None = None,
+        project_id: UUID | None = None,
+        dry_run: bool = False,
+    ) -> Review:
+        body = {
+            "name": name,
+            "dueAt": due_at,
+            "ifUnanswered": if_unanswered,
+            "reviewerUserIds": reviewer_user_ids,
+            "roleId": role_id,
+            "projectGroupId": project_group_id,
+            "projectId": project_id,
+        }
+        path = "access-reviews"
+        reply = self.connection.write("POST", path, body, company=company, dry_run=dry_run)
+        return parse(Review, reply)
+
+    def list_reviews(
+        self, *, company: UUID, status: str | None = None, mine: bool | None = None
+    ) -> Iterator[Review]:
+        return self._list(Review, "access-reviews", company, status=status, mine=mine)
+
+    def get_review(self, *, company: UUID, review_id: UUID) -> Review:
+        return parse(Review, self.connection.get(f"access-reviews/{review_id}", company=company))
+
+    def list_review_items(
+        self,
+        *,
+        company: UUID,
+        review_id: UUID,
+        item_id: UUID | None = None,
+        user_id: UUID | None = None,
+        role_id: UUID | None = None,
+        project_group_id: UUID | None = None,
+        project_id: UUID | None = None,
+        undecided: bool | None = None,
+        outcome: str | None = None,
+        mine: bool | None = None,
+    ) -> Iterator[ReviewItem]:
+        return self._list(
+            ReviewItem,
+            f"access-reviews/{review_id}/items",
+            company,
+            itemId=item_id,
+            userId=user_id,
+            roleId=role_id,
+            projectGroupId=project_group_id,
+            projectId=project_id,
+            undecided=undecided,
+            outcome=outcome,
+            mine=mine,
+        )
+
+    def list_inherited_access(self, *, company: UUID, review_id: UUID) -> Iterator[Access]:
+        return self._list(Access, f"access-reviews/{review_id}/inherited", company)
+
+    def decide_review_items(
+        self,
+        *,
+        company: UUID,
+        review_id: UUID,
+        item_ids: Collection[UUID],
+        decision: str,
+        comment: str | None = None,
+        dry_run: bool = False,
+    ) -> Review:
+        """One request, which records all of them or none."""
+        decisions = [{"itemId": id_, "decision": decision, "comment": comment} for id_ in item_ids]
+        path, body = f"access-reviews/{review_id}/decisions", {"decisions": decisions}
+        reply = self.connection.write("POST", path, body, company=company, dry_run=dry_run)
+        return parse(Review, reply)
+
+    def close_review(
+        self, *, company: UUID, review_id: UUID, comment: str | None = None, dry_run: bool = False
+    ) -> Review:
+        path, body = f"access-reviews/{review_id}/close", {"comment": comment}
+        reply = self.connection.write("POST", path, body, company=company, dry_run=dry_run)
+        return parse(Review, reply)

@@ -1,0 +1,125 @@
+"""A page of a review's items, with all that a reviewer needs, who may be able to read no more."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from pin_identity.domain.pages import Page, Window
+from pin_identity.domain.reviews import Outcome, Review, ReviewItem, Verdict
+from pin_identity.store.assignments import ASSIGNMENTS_NOW
+from pin_identity.store.database import Database
+from pin_identity.store.history import GRANT_COMMENT
+from pin_identity.store.pages import given_filters, read_page
+from pin_identity.workflows.reviews.items import IS_OWN
+from pin_identity.workflows.reviews.records import Viewer
+
+
+@dataclass(frozen=True, kw_only=True)
+class ItemFilter:
+    item_id: UUID | None = None
+    user_id: Sequence[UUID] | None = None
+    team_id: UUID | None = None
+    role_id: UUID | None = None
+    project_group_id: UUID | None = None
+    project_id: UUID | None = None
+    undecided: bool | None = None
+    decision: Verdict | None = None
+    outcome: Outcome | None = None
+    mine: bool | None = None
+
+
+def _within(scope_ids: str) -> str:
+    return f"""(%({scope_ids})s::uuid[] IS NULL
+        OR coalesce(scope_project_id, scope_project_group_id) = ANY (%({scope_ids})s::uuid[]))"""
+
+
+def _of(table: str, key: str, value: str) -> str:
+    return f"(SELECT {value} FROM identity.{table} WHERE {key} = i.{key})"
+
+
+def _name_of(user_id: str) -> str:
+    """To a company's own users, platform staff appear by id alone."""
+    return f"""(SELECT full_name FROM identity.users
+        WHERE user_id = i.{user_id} AND (company_id IS NOT NULL OR %(with_staff)s))"""
+
+
+_IS_MINE = f"({_within('manages')} AND NOT {IS_OWN}) IS TRUE"
+
+_FILTERS = {
+    "item_id": "item_id = %(item_id)s",
+    "user_id": "user_id = ANY (%(user_id)s)",
+    "team_id": "team_id = %(team_id)s",
+    "role_id": "role_id = %(role_id)s",
+    "project_group_id": """(scope_project_group_id = %(project_group_id)s OR scope_project_id IN (
+        SELECT scope_id FROM identity.scopes
+        WHERE project_group_id = %(project_group_id)s AND company_id = %(company_id)s))""",
+    "project_id": "scope_project_id = %(project_id)s",
+    "undecided": "(decision IS NULL) = %(undecided)s",
+    "decision": "decision = %(decision)s",
+    "outcome": "outcome = %(outcome)s",
+    "mine": f"({_IS_MINE}) = %(mine)s",
+}
+
+# Subqueries in the list of columns run only for the rows of the page, however those are found.
+_SELECT = f"""
+    SELECT item_id, review_id, assignment_id, eligibility_id, user_id, team_id, role_id, scope_type,
+        %(company_id)s::uuid AS scope_organization_id, scope_project_group_id, scope_project_id,
+        granted_at, granted_by_user_id, expires_at, decision, comment, decided_by_user_id,
+        decided_at, outcome,
+        {_of("users", "user_id", "full_name")}, {_of("users", "user_id", "email")},
+        {_of("users", "user_id", "status")} AS user_status,
+        {_of("teams", "team_id", "name")} AS team_name,
+        {_of("roles", "role_id", "code")} AS role_code,
+        {_of("roles", "role_id", "name")} AS role_name,
+        {_of("roles", "role_id", "permissions")},
+        {_of("eligibilities", "eligibility_id", "max_term")},
+        {_of("eligibilities", "eligibility_id", "approval")},
+        {_name_of("granted_by_user_id")} AS granted_by_name,
+        {_name_of("decided_by_user_id")} AS decided_by_name,
+        CASE scope_type WHEN 'Organization'
+        THEN (SELECT name FROM identity.companies WHERE company_id = %(company_id)s)
+        ELSE (SELECT name FROM identity.scopes WHERE company_id = %(company_id)s
+            AND scope_id = coalesce(i.scope_project_id, i.scope_project_group_id))
+        END AS scope_name,
+        coalesce({_of("eligibilities", "eligibility_id", "comment")},
+            (SELECT {GRANT_COMMENT} FROM (SELECT i.user_id, i.granted_at, i.assignment_id) a)
+        ) AS grant_comment,
+        coalesce(
+            (SELECT NOT is_running FROM {ASSIGNMENTS_NOW} WHERE assignment_id = i.assignment_id),
+            (SELECT status <> 'Active' OR expires_at <= statement_timestamp()
+             FROM identity.eligibilities WHERE eligibility_id = i.eligibility_id),
+            false) AS has_ended,
+        coalesce(
+            {_of("role_assignments", "assignment_id", "revoked_at")},
+            (SELECT ended_at FROM identity.eligibilities
+             WHERE eligibility_id = i.eligibility_id AND status = 'Revoked')) AS revoked_at,
+        %(takes_decisions)s AND {_IS_MINE} AS may_decide
+    FROM identity.review_items i"""
+
+
+def page(
+    db: Database,
+    review: Review,
+    viewer: Viewer,
+    wanted: ItemFilter,
+    window: Window,
+    *,
+    takes_decisions: bool,
+    with_staff: bool,
+) -> "Page[ReviewItem]":
+    """The items that the viewer reads. They are the reviewer of those that they manage."""
+    values = vars(wanted) | viewer.parameters
+    return read_page(
+        db,
+        ReviewItem,
+        _SELECT,
+        where=["review_id = %(review_id)s", _within("reads"), *given_filters(_FILTERS, values)],
+        order=("granted_at", "item_id"),
+        values=values
+        | {
+            "review_id": review.review_id,
+            "takes_decisions": takes_decisions,
+            "with_staff": with_staff,
+        },
+        window=window,
+    )

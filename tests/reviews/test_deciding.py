@@ -1,0 +1,161 @@
+"""Who may decide on what, and until when."""
+
+from pin_identity.domain import limits
+from pin_identity.store.locks import key
+from tests.requests.steps import allow
+from tests.reviews.steps import (
+    NO_ITEM,
+    NOT_OPEN,
+    close,
+    decide,
+    item_of,
+    items,
+    let_fall_due,
+    open_review,
+    path,
+    reread,
+    status_of,
+)
+from tests.service.steps import (
+    CHESSBOARD_DOWN,
+    FORBIDDEN,
+    INVALID,
+    editor_of,
+    ids,
+    race,
+)
+from tests.support.service import new_id
+
+
+def test_named_reviewers_alone_decide_and_may_change_their_minds(service, company):
+    assignment = editor_of(company).assignment
+    first, second = company.employee, company.add_user(fullName="Second Reviewer")
+    review = open_review(company.manager, reviewerUserIds=[first.id, second.id]).ok()
+    item = item_of(first, review, assignment)
+    assert decide(company.manager, review, "Keep", item).outcome == FORBIDDEN
+    assert items(company.manager, review, mine="true") == []
+
+    decide(first, review, "keep", item).ok()
+    for _ in range(2):
+        progress = decide(second, review, "Revoke", item, comment="Has moved on")["progress"]
+
+    assert progress == {"items": 2, "keep": 0, "revoke": 1, "undecided": 1}
+    assert reread(first, review)["progress"] == progress
+    (decided,) = items(first, review, decision="Revoke")
+    assert (decided["decidedByName"], decided["comment"]) == ("Second Reviewer", "Has moved on")
+    assert ids(items(first, review, undecided="true")) == ids([company.management])
+    events = service.audit(type="AccessReviewDecidedEvent", assignmentId=assignment["assignmentId"])
+    assert [(e["actorId"], e["after"]["decision"], e["comment"]) for e in events] == [
+        (first.id, "Keep", None),
+        (second.id, "Revoke", "Has moved on"),
+    ]
+    assert events[-1]["occurredAt"] == decided["decidedAt"]
+    assert status_of(service, assignment) == "Active"
+
+
+def test_a_manager_decides_only_within_their_scope_as_it_is_now(service, company, monkeypatch):
+    places = ({"projectId": company.p1}, {"projectId": company.p2}, {})
+    held = [editor_of(company, **place).assignment for place in places]
+    review = open_review(company.manager).ok()
+    in_p1, in_p2, above = (item_of(company.manager, review, each) for each in held)
+    of_p1 = company.add_manager(projectId=company.p1)
+    of_group = company.add_manager(projectGroupId=company.group)
+
+    assert decide(of_p1, review, "Keep", in_p1).outcome == 200
+    assert decide(of_p1, review, "Keep", in_p2).outcome == FORBIDDEN
+    assert decide(of_group, review, "Keep", in_p1, in_p2).outcome == 200
+    assert decide(of_group, review, "Keep", above).outcome == FORBIDDEN
+    service.chessboard.put(company.p2, company_id=company.id)
+    assert decide(of_group, review, "Revoke", in_p2).outcome == FORBIDDEN
+    monkeypatch.setattr(limits, "PROJECTS_ASKED_PER_REQUEST", 1)
+    assert decide(of_group, review, "Keep", in_p1, in_p2).outcome == INVALID
+    service.configure(**CHESSBOARD_DOWN)
+    assert decide(of_group, review, "Revoke", in_p1).status == 503
+    assert decide(company.manager, review, "Revoke", in_p1, in_p2).outcome == 200
+
+
+def test_nobody_decides_on_their_own_access_by_name_or_through_a_team(company):
+    manager, member, colleague = company.manager, company.employee, company.add_user()
+    team = manager.post("/teams", {"name": "Sales"}).ok()["teamId"]
+    grant = {"teamId": team, "roleId": company.editor, "scopeType": "Organization"}
+    manager.post("/team-grants", grant).ok()
+    for user in (member, colleague):
+        manager.post(f"/teams/{team}/members", {"userId": user.id}).ok()
+    for whom in ({"userId": member.id}, {"teamId": team}, {}):
+        allow(manager, company.editor, **whom).ok()
+    review = open_review(manager, roleId=company.editor, reviewerUserIds=[member.id]).ok()
+
+    answers = {
+        (i["userId"], i["teamName"], bool(i["eligibilityId"])): (
+            i["mayDecide"],
+            decide(member, review, "Keep", i).status,
+        )
+        for i in items(member, review)
+    }
+
+    own, anothers = (False, 403), (True, 200)
+    assert answers == {
+        (member.id, "Sales", False): own,
+        (member.id, None, True): own,
+        (None, "Sales", True): own,
+        (colleague.id, "Sales", False): anothers,
+        (None, None, True): anothers,
+    }
+
+
+def test_a_batch_is_recorded_whole_or_not_at_all(service, company):
+    manager, assignment = company.manager, editor_of(company).assignment
+    review, other = open_review(manager).ok(), open_review(manager).ok()
+    good, own = (item_of(manager, review, each) for each in (assignment, company.management))
+    foreign = item_of(manager, other, assignment)
+    stray_comment = {"decisions": [{"itemId": good["itemId"], "decision": "Keep"}], "comment": "?"}
+    before = service.dump()
+
+    for bad, outcome in ((own, FORBIDDEN), (foreign, NO_ITEM)):
+        reply = decide(manager, review, "Keep", good, bad)
+        assert (reply.outcome, reply["itemId"]) == (outcome, bad["itemId"])
+    too_many = [{"itemId": new_id()} for _ in range(limits.DECISIONS_PER_BATCH + 1)]
+    for batch in ([], [good, good], too_many):
+        assert decide(manager, review, "Keep", *batch).outcome == INVALID
+    assert decide(manager, review, "Maybe", good).outcome == INVALID
+    assert manager.post(path(review, "/decisions"), stray_comment).outcome == INVALID
+
+    assert service.dump() == before
+
+
+def test_a_decision_that_races_the_close_is_carried_out_or_refused(service, company):
+    manager, reviewer = company.manager, company.add_manager()
+    for decision_is_first in (True, False):
+        assignment = editor_of(company).assignment
+        review = open_review(manager).ok()
+        item = item_of(manager, review, assignment)
+        steps = [
+            lambda review=review, item=item: decide(reviewer, review, "Revoke", item),
+            lambda review=review: close(manager, review),
+        ]
+
+        replies = race(service, *(steps if decision_is_first else steps[::-1]))
+        service.sql("DROP FUNCTION identity.pause CASCADE")
+
+        found = [reply.outcome for reply in replies], status_of(service, assignment)
+        assert found == (
+            ([200, 200], "Revoked") if decision_is_first else ([200, NOT_OPEN], "Active")
+        )
+
+
+def test_a_decision_that_waited_past_the_due_time_is_refused(service, company):
+    early, late = editor_of(company).assignment, editor_of(company).assignment
+    review = open_review(company.manager).ok()
+    item = item_of(company.manager, review, late)
+
+    def send_late():
+        return decide(company.manager, review, "Revoke", item)
+
+    with service.holding("SELECT pg_advisory_xact_lock(%s)", key("review", review["reviewId"])):
+        waiting = service.start(send_late)
+        service.wait_for_waiters(1)
+        let_fall_due(service, review)
+
+    assert waiting.result().outcome == NOT_OPEN
+    assert reread(company.manager, review)["status"] == "Open"
+    assert not item_of(company.manager, review, early)["mayDecide"]
