@@ -79,6 +79,7 @@ class Metric(StrEnum):
     OLDEST_REVIEW = "identity_reviews_oldest_overdue_seconds", MetricUnit.Seconds
 
     MAIL_SENT = "identity_mail_sent_total"
+    MAIL_REFUSED = "identity_mail_refused_total"
     MAIL_ERRORS = "identity_mail_errors_total"
     MAIL_AGE = "identity_mail_oldest_age_seconds", MetricUnit.Seconds
 

@@ -5,6 +5,7 @@ as it is iterated. With `dry_run`, a write answers as it would have, and stores 
 """
 
 from pin_identity.client.assignments import AssignmentRoutes
+from pin_identity.client.notices import NoticeRoutes
 from pin_identity.client.people import PeopleRoutes
 from pin_identity.client.questions import QuestionRoutes
 from pin_identity.client.requests import RequestRoutes
@@ -16,6 +17,7 @@ from pin_identity.client.teams import TeamRoutes
 
 class Client(
     AssignmentRoutes,
+    NoticeRoutes,
     PeopleRoutes,
     QuestionRoutes,
     RequestRoutes,

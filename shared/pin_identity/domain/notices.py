@@ -47,7 +47,7 @@ class News:
     kind: NoticeKind
     subject_type: SubjectType
     subject_id: UUID
-    company_id: UUID
+    company_id: UUID | None
     user_id: UUID | None = None
     team_id: UUID | None = None
     role_id: UUID | None = None
@@ -67,7 +67,7 @@ class Notice(Resource):
     text: str = Field(description="A sentence in the service's language. It is plain text.")
     subject_type: SubjectType
     subject_id: UUID
-    company_id: UUID
+    company_id: UUID | None
     user_id: UUID | None = Field(description="Whose access it is about.")
     user_name: str | None
     team_id: UUID | None

@@ -9,6 +9,7 @@ from pin_identity.services.jobs import dated_blocks, starts
 from pin_identity.services.jobs.runner import ShouldStop
 from pin_identity.services.placements import AskPlacement
 from pin_identity.store.database import Database
+from pin_identity.workflows.notices import chores as notice_chores
 from pin_identity.workflows.requests import chores as request_chores
 from pin_identity.workflows.reviews import chores as review_chores
 
@@ -49,4 +50,5 @@ CHORES: dict[str, Step] = {
     "reviews": lambda means, should_stop: review_chores.work_due(
         means.db, means.actor, should_stop
     ),
+    "notices": lambda means, should_stop: notice_chores.tell_due(*means, should_stop),
 }

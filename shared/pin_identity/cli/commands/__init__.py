@@ -10,6 +10,7 @@ from pin_identity.cli.commands import (
     assignments,
     eligibilities,
     listing,
+    notices,
     questions,
     requests,
     reviews,
@@ -21,7 +22,7 @@ from pin_identity.cli.imports import command as imports
 from pin_identity.cli.options import PANEL
 
 app = typer.Typer()
-for module in (assignments, questions, listing, imports, account):
+for module in (assignments, questions, listing, imports, account, notices):
     app.add_typer(module.app)
 app.add_typer(requests.release_app)
 for name, group in (

@@ -3,7 +3,7 @@
 CREATE TABLE identity.notices (
     notice_id uuid CONSTRAINT pk_notices PRIMARY KEY DEFAULT gen_random_uuid(),
     recipient_id uuid NOT NULL CONSTRAINT fk_notices_recipient REFERENCES identity.users,
-    company_id uuid NOT NULL,
+    company_id uuid,
     kind text NOT NULL,
     subject_type text NOT NULL,
     subject_id uuid NOT NULL,
@@ -33,6 +33,7 @@ CREATE INDEX ix_notices_created ON identity.notices (created_at);
 CREATE TABLE identity.unmailed_notices (
     notice_id uuid CONSTRAINT pk_unmailed_notices PRIMARY KEY,
     recipient_id uuid NOT NULL,
+    -- Companies take turns. The nil UUID stands for the platform.
     company_id uuid NOT NULL,
     queued_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     due_at timestamptz NOT NULL DEFAULT clock_timestamp(),

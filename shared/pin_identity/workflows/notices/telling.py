@@ -47,7 +47,8 @@ def tell_all(db: Database, tellings: Iterable[Telling]) -> Deferred[int]:
             ON CONFLICT ON CONSTRAINT ux_notices_once DO NOTHING
             RETURNING notice_id, recipient_id, company_id)
         INSERT INTO identity.unmailed_notices (notice_id, recipient_id, company_id)
-        SELECT notice_id, recipient_id, company_id FROM told RETURNING true""",
+        SELECT notice_id, recipient_id, coalesce(company_id, '00000000-0000-0000-0000-000000000000')
+        FROM told RETURNING true""",
         len,
         rows=as_json(rows),
     )
@@ -92,7 +93,8 @@ def managers_over(
 
 def _row(news: News, to: Recipients) -> dict[str, object]:
     row = vars(news) | {"recipients": list(filter(None, to))}
-    if scope := row.pop("scope"):
+    del row["scope"]
+    if scope := news.scope:
         row["scope_type"] = scope.type
         row["scope_project_group_id"] = scope.project_group_id
         row["scope_project_id"] = scope.project_id

@@ -1,0 +1,90 @@
+"""Notices of scheduled grants and eligibilities: a sponsor who lapses, and a start that fails."""
+
+from pin_identity.domain.scopes import PlacementAnswer
+from pin_identity.workflows.notices import lapsed_sponsors
+from pin_identity.workflows.notices.lapsed_sponsors import ELIGIBILITIES, SCHEDULED_GRANTS
+from tests.notices.steps import inbox, set_status, warn
+from tests.support.service import new_id
+
+
+def schedule(company, sponsor, project, **fields):
+    start = company.service.instant(days=3)
+    path, user = "/scheduled-grants", company.add_user(fullName="Anna Sample")
+    reply = sponsor.grant(
+        user, company.editor, path=path, projectId=project, startsAt=start, **fields
+    )
+    return reply.ok()
+
+
+def sweep(service, sponsored, ask=None):
+    environment = service.environment
+    ask = ask or environment.ask_placement
+    return lapsed_sponsors.tell_of(environment.database(), ask, lambda: False, sponsored)
+
+
+def test_managers_hear_once_of_each_sponsor_who_lapses(service, company, monkeypatch):
+    monkeypatch.setattr(lapsed_sponsors, "_BATCH", 2)
+    temporary = company.add_manager(expiresAt=service.instant(days=1))
+    near, far = (company.add_manager(projectId=project) for project in (company.p1, company.p2))
+    first, *_ = [schedule(company, temporary, company.p1) for _ in range(5)]
+    assert warn(service) == 0
+
+    service.let_end(temporary.management)
+    assert [warn(service), warn(service)] == [10, 0]
+    assert [len(inbox(person)) for person in (near, company.manager, far)] == [5, 5, 0]
+
+    near.post(f"/scheduled-grants/{first['scheduledGrantId']}/adopt").ok()
+    set_status(company, near, "Blocked")
+    assert warn(service) == 1
+    about = [n for n in inbox(company.manager) if n["subjectId"] == first["scheduledGrantId"]]
+    assert [(n["byUserId"], n["outdated"]) for n in about] == [
+        (temporary.id, True),
+        (near.id, False),
+    ]
+
+
+def test_a_project_that_moves_is_a_lapse_and_an_outage_is_not(service, company):
+    sponsor, asked = company.add_manager(projectGroupId=company.group), []
+    for project in (company.p1, company.p2):
+        schedule(company, sponsor, project)
+    service.chessboard.put(company.p1, company_id=company.id, project_group_id=None)
+
+    def down(*question):
+        asked.append(question)
+        return PlacementAnswer(failure="Chessboard is down.")
+
+    assert (sweep(service, SCHEDULED_GRANTS, down), len(asked)) == (0, 1)
+    assert sweep(service, SCHEDULED_GRANTS) == 1
+    assert [each["scopeProjectId"] for each in inbox(company.manager)] == [company.p1]
+
+
+def test_an_eligibility_lapses_once_strict_delegation_would_forbid_it(service, company):
+    service.configure(PIN_LANGUAGE="en")
+    sponsor = company.add_manager(expiresAt=service.instant(days=1))
+    terms = {"roleId": company.editor, "scopeType": "Organization", "maxTerm": "PT1H"}
+    sponsor.post("/eligibilities", terms | {"approval": "None"}, key=new_id()).ok()
+    assert sweep(service, ELIGIBILITIES) == 0
+
+    company.manager.patch("/companies/my", {"strictDelegation": True}).ok()
+    sweep(service, ELIGIBILITIES)
+
+    assert "may be requested by anyone in the company, but" in inbox(company.manager)[0]["text"]
+
+
+def test_a_failed_start_is_told_to_its_sponsor_and_if_they_lapsed_to_the_managers(service, company):
+    service.configure(PIN_LANGUAGE="en")
+    sponsor, leaver = company.add_manager(), company.add_manager()
+    blocked, orphaned = (schedule(company, by, company.p1) for by in (sponsor, leaver))
+    schedule(company, sponsor, company.p1)
+    set_status(company, service.client(blocked["userId"]), "Blocked")
+    set_status(company, leaver, "Blocked")
+    service.sql("UPDATE identity.scheduled_grants SET starts_at = clock_timestamp()")
+
+    service.due_work()
+    warn(service)
+
+    assert warn(service) == 0
+    told = {each["subjectId"]: each["text"] for each in inbox(sponsor)}
+    assert told.keys() == {blocked["scheduledGrantId"], orphaned["scheduledGrantId"]}
+    assert told[blocked["scheduledGrantId"]].endswith("The reason: the user is blocked.")
+    assert [each["subjectId"] for each in inbox(company.manager)] == [orphaned["scheduledGrantId"]]
