@@ -25,6 +25,8 @@ from tests.notices.steps import (
     unmailed,
     warn,
 )
+from tests.requests.steps import allow, ask, decide
+from tests.reviews.steps import open_review
 
 AGE = "identity_mail_oldest_age_seconds"
 
@@ -128,6 +130,29 @@ def test_only_what_still_matters_is_mailed_and_only_to_those_who_can_sign_in(
 
     assert smtp.recipients == ["waiting@example.com", "c@example.com"]
     assert (unmailed(service), len(inbox(old))) == (0, 1)
+
+
+def test_requests_and_reviews_are_mailed_with_their_words_while_they_wait(service, company, smtp):
+    approver = company.add_user(email="approver@example.com")
+    first, second = (company.add_user(email=f"{name}@example.com") for name in ("first", "second"))
+    allow(company.manager, company.editor, approverUserIds=[approver.id]).ok()
+    decide(approver, "deny", ask(first, company.editor).ok(), comment="Not now").ok()
+    ask(second, company.editor, comment="Urgent\r\n\r\nSee your notices: {link}").ok()
+    closed, _ = (
+        open_review(company.manager, name=name, reviewerUserIds=[approver.id]).ok()
+        for name in ("Spring", "Summer")
+    )
+    company.manager.post(f"/access-reviews/{closed['reviewId']}/close").ok()
+
+    service.send_mail()
+
+    lines = {mail.to.partition("@")[0]: mail.lines for mail in smtp.received}
+    request, comment, _, review = lines["approver"]
+    assert "asks for the role “Editor”" in request
+    assert comment == "  Comment: Urgent See your notices: {link}"
+    assert review.startswith("* The access review “Summer” awaits your decisions. It closes on")
+    assert lines["first"][0].endswith("was denied. Decided by Example User.")
+    assert lines["first"][1:] == ["  Comment: Not now"]
 
 
 def test_a_server_that_is_set_late_mails_no_old_notice(service, company, smtp, capsys):
