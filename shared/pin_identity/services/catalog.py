@@ -13,6 +13,7 @@ from pin_identity.domain.scopes import ScopeType
 from pin_identity.domain.tenants import ALL_COMPANIES
 from pin_identity.services.jobs import fan_out as fan_out_job
 from pin_identity.services.placements import AskPlacement
+from pin_identity.services.write import dependents
 from pin_identity.services.write.writing import Write, WriteRequest, Written, writing
 from pin_identity.store import catalog, companies, fan_out
 from pin_identity.store.database import Database
@@ -115,6 +116,7 @@ def _end_what_is_in(write: Write, deleted: CatalogEntry) -> list[int]:
         if not project.deleted:
             _save(write, project, project.but(deleted=True))
     scope_ids = [entry.scope_id for entry in (deleted, *projects)]
+    dependents.of_scopes(write, deleted.company_id, scope_ids)
     return fan_out.queue_revokes_in(write.db, write.actor, deleted.company_id, scope_ids)
 
 

@@ -5,6 +5,8 @@ from uuid import UUID
 from pin_identity.domain.audit import Actor
 from pin_identity.domain.scopes import ScopeType
 from pin_identity.services.placements import AskPlacement
+from pin_identity.services.write import dependents
+from pin_identity.services.write.change import changing
 from pin_identity.store import catalog, database, fan_out
 from pin_identity.store.database import Database
 
@@ -34,4 +36,8 @@ def follow(
         catalog.learn(db, ScopeType.PROJECT, project_id, named, asked_at=asked_at)
     if not agrees:
         return 0
-    return fan_out.queue_deleted_scope(db, actor, project_id=project_id, owner_id=owner_id)
+    with changing(db, actor) as change:
+        queued = fan_out.queue_deleted_scope(db, actor, project_id=project_id, owner_id=owner_id)
+        # A member whom a team's grant reaches just now is found by the recheck, as any grant is.
+        dependents.of_deleted_projects(change)
+    return queued

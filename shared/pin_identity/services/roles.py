@@ -12,6 +12,7 @@ from pin_identity.domain.authority import Caller
 from pin_identity.domain.errors import Code, Fault, Invalid, Refusal
 from pin_identity.domain.roles import Right, Role, RoleStatus, identity_permissions
 from pin_identity.domain.tenants import ALL_COMPANIES, Within
+from pin_identity.services.write import dependents
 from pin_identity.services.write.writing import Write, WriteRequest, Written, writing
 from pin_identity.store import companies, fan_out, roles
 from pin_identity.store.database import Database
@@ -80,6 +81,7 @@ def archive(db: Database, request: WriteRequest, *, role_id: UUID) -> Written[Ro
             with write.keeping_a_manager(old.company_id):
                 roles.save(db, new)
             write.record(of_role(EventType.ROLE_ARCHIVED, old, new))
+            dependents.of_role(write, role_id)
             fan_out.queue_revokes(db, new, request.actor)
         return write.result(new)
 
