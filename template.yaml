@@ -175,7 +175,14 @@ Parameters:
     Type: Number
     Default: 50
     MinValue: 1
-    Description: The most instances of each of the three HTTP functions. Each holds one connection.
+    Description: >-
+      The most instances of each of grant_role, check_access and manage_directory. Each holds one
+      connection.
+  WorkflowConcurrency:
+    Type: Number
+    Default: 10
+    MinValue: 1
+    Description: The same for plan_access and handle_workflows, which are called far less often.
 
   PollingMinutes:
     Type: String
@@ -188,6 +195,49 @@ Parameters:
     MinValue: 1
     MaxValue: 100000
     Description: The assignments that expire in one transaction.
+
+  Language:
+    Type: String
+    Default: ru
+    AllowedValues: [ru, en]
+    Description: The language of notices, in the inbox and in mail.
+  TimeZone:
+    Type: String
+    Default: UTC
+    AllowedPattern: "[A-Za-z0-9_+/-]+"
+    Description: The zone in which notices give times, such as Europe/Moscow.
+  ConsoleUrl:
+    Type: String
+    Default: ""
+    AllowedPattern: "(https?://[^ ?#]+)?"
+    Description: The console's address, for the link in each mail.
+  SmtpHost:
+    Type: String
+    Default: ""
+    AllowedPattern: "[A-Za-z0-9.-]*"
+    ConstraintDescription: must be a host's name, with no scheme or port
+    Description: The mail server. Naming it deploys send_mail. Without it, notices reach the inbox only.
+  SmtpPort:
+    Type: Number
+    Default: 587
+    MinValue: 1
+    MaxValue: 65535
+    Description: Its port.
+  SmtpTls:
+    Type: String
+    Default: starttls
+    AllowedValues: [starttls, tls, none]
+    Description: How the connection is encrypted. tls is from the first byte, usually on port 465.
+  SmtpSecretArn:
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:[a-z-]+:secretsmanager:.+)?"
+    Description: The username and password for the mail server. Only send_mail can read them.
+  MailFrom:
+    Type: String
+    Default: ""
+    AllowedPattern: "([^@]+@[^@]+)?"
+    Description: The sender, such as access@example.com or Access <access@example.com>.
 
   AlarmTopicArn:
     Type: String
@@ -231,6 +281,16 @@ Rules:
     Assertions:
       - Assert: !Not [!Equals [!Ref ChessboardUrl, ""]]
         AssertDescription: ProjectTopic needs ChessboardUrl.
+  MailNamesItsSender:
+    RuleCondition: !Not [!Equals [!Ref SmtpHost, ""]]
+    Assertions:
+      - Assert: !Not [!Equals [!Ref MailFrom, ""]]
+        AssertDescription: SmtpHost needs MailFrom.
+  MailLoginIsEncrypted:
+    RuleCondition: !Equals [!Ref SmtpTls, none]
+    Assertions:
+      - Assert: !Equals [!Ref SmtpSecretArn, ""]
+        AssertDescription: SmtpTls=none would send the login of SmtpSecretArn in clear.
   TwoServiceRights:
     Assertions:
       - Assert: !Not [!Equals [!Ref JwtServiceScope, !Ref JwtLookupScope]]
@@ -267,6 +327,8 @@ Conditions:
   HasCors: !Not [!Equals [!Ref CorsOrigins, ""]]
   CleansScopes: !Not [!Equals [!Ref ProjectTopic, ""]]
   HasProjectTopicCa: !Not [!Equals [!Ref ProjectTopicCaSecretArn, ""]]
+  SendsMail: !Not [!Equals [!Ref SmtpHost, ""]]
+  HasSmtpSecret: !Not [!Equals [!Ref SmtpSecretArn, ""]]
 
 Globals:
   Function:
@@ -310,6 +372,8 @@ Globals:
         PIN_MAX_RUN_DURATION: ""
         PIN_RELAY_MAX_DURATION: ""
         PIN_RELAY_POLL_INTERVAL: ""
+        PIN_LANGUAGE: !Ref Language
+        PIN_TIME_ZONE: !Ref TimeZone
         SSL_CERT_FILE: /var/task/ca-bundle.pem
         POWERTOOLS_METRICS_NAMESPACE: !Sub PinIdentity/${AWS::StackName}
         OTEL_EXPORTER_OTLP_ENDPOINT: !Ref OtlpEndpoint
@@ -339,6 +403,9 @@ Resources:
         Variables:
           PIN_DATABASE_OWNER_URL: ""
           PIN_DATABASE_OWNER_SECRET_ARN: !Ref DatabaseOwnerSecretArn
+          # With these, `status` knows whether unsent mail is a fault.
+          PIN_SMTP_HOST: !Ref SmtpHost
+          PIN_MAIL_FROM: !Ref MailFrom
 
   # Every other function depends on this, so new code never meets an old schema.
   Migration:
@@ -571,6 +638,86 @@ Resources:
             Path: /internal/v1/users
             Auth: {Authorizer: LookupToken}
 
+  PlanAccessFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: Migration
+    Metadata:
+      Dockerfile: infra/Dockerfile
+      DockerContext: .
+    Properties:
+      Description: Teams and their grants, scheduled grants and policies
+      PackageType: Image
+      ImageConfig: {Command: [functions.plan_access.app.handler]}
+      Role: !GetAtt ScopeReaderRole.Arn
+      MemorySize: 1024
+      Timeout: 29
+      ReservedConcurrentExecutions: !Ref WorkflowConcurrency
+      Events:
+        GetPolicy:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/v1/roles/{id}/policy"}
+        PutPolicy:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: PUT, Path: "/api/v1/roles/{id}/policy"}
+        ListPolicyViolations:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /api/v1/policy-violations}
+
+  HandleWorkflowsFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: Migration
+    Metadata:
+      Dockerfile: infra/Dockerfile
+      DockerContext: .
+    Properties:
+      Description: Eligibilities, requests, reviews and the inbox
+      PackageType: Image
+      ImageConfig: {Command: [functions.handle_workflows.app.handler]}
+      Role: !GetAtt ScopeReaderRole.Arn
+      MemorySize: 1024
+      Timeout: 29
+      ReservedConcurrentExecutions: !Ref WorkflowConcurrency
+      Events:
+        CreateEligibility:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: /api/v1/eligibilities}
+        ListEligibilities:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /api/v1/eligibilities}
+        ListMyEligibilities:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /api/v1/me/eligibilities}
+        GetEligibility:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/v1/eligibilities/{id}"}
+        RevokeEligibility:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/v1/eligibilities/{id}/revoke"}
+        AdoptEligibility:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/v1/eligibilities/{id}/adopt"}
+        RequestAccess:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: /api/v1/access-requests}
+        ListRequests:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /api/v1/access-requests}
+        GetRequest:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/v1/access-requests/{id}"}
+        ApproveRequest:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/v1/access-requests/{id}/approve"}
+        DenyRequest:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/v1/access-requests/{id}/deny"}
+        CancelRequest:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/v1/access-requests/{id}/cancel"}
+        ReleaseAssignment:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/v1/me/role-assignments/{id}/release"}
+
   # ---- Jobs --------------------------------------------------------------------------------------
   # A scheduled invocation that is late or has failed is dropped, since the next one finds the same
   # work. The concurrency lets runs overlap, which is safe because they take locks in PostgreSQL.
@@ -614,6 +761,64 @@ Resources:
       Timeout: 180
       ReservedConcurrentExecutions: 4
       EventInvokeConfig: {MaximumEventAgeInSeconds: 60, MaximumRetryAttempts: 0}
+      Events:
+        Tick:
+          Type: ScheduleV2
+          Properties:
+            OmitName: true
+            ScheduleExpression: rate(1 minute)
+            Input: "{}"
+            RetryPolicy: {MaximumEventAgeInSeconds: 60, MaximumRetryAttempts: 2}
+
+  RunDueWorkFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: Migration
+    Metadata:
+      Dockerfile: infra/Dockerfile
+      DockerContext: .
+    Properties:
+      Description: Starts grants, blocks leavers, closes reviews and writes notices
+      PackageType: Image
+      ImageConfig: {Command: [functions.run_due_work.app.handler]}
+      Role: !GetAtt ScopeReaderRole.Arn
+      MemorySize: 1024
+      Timeout: 180
+      ReservedConcurrentExecutions: 4 # Each holds two connections.
+      EventInvokeConfig: {MaximumEventAgeInSeconds: 60, MaximumRetryAttempts: 0}
+      Events:
+        Tick:
+          Type: ScheduleV2
+          Properties:
+            OmitName: true
+            ScheduleExpression: rate(1 minute)
+            Input: "{}"
+            RetryPolicy: {MaximumEventAgeInSeconds: 60, MaximumRetryAttempts: 2}
+
+  SendMailFunction:
+    Type: AWS::Serverless::Function
+    Condition: SendsMail
+    DependsOn: Migration
+    Metadata:
+      Dockerfile: infra/Dockerfile
+      DockerContext: .
+    Properties:
+      Description: Mails notices
+      PackageType: Image
+      ImageConfig: {Command: [functions.send_mail.app.handler]}
+      Role: !GetAtt SendMailRole.Arn
+      MemorySize: 512
+      Timeout: 120
+      ReservedConcurrentExecutions: 2
+      EventInvokeConfig: {MaximumEventAgeInSeconds: 60, MaximumRetryAttempts: 0}
+      Environment:
+        Variables:
+          PIN_SMTP_HOST: !Ref SmtpHost
+          PIN_SMTP_PORT: !Ref SmtpPort
+          PIN_SMTP_TLS: !Ref SmtpTls
+          PIN_SMTP_SECRET_ARN: !Ref SmtpSecretArn
+          PIN_SMTP_CA_FILE: /var/task/ca-bundle.pem
+          PIN_MAIL_FROM: !Ref MailFrom
+          PIN_CONSOLE_URL: !Ref ConsoleUrl
       Events:
         Tick:
           Type: ScheduleV2
@@ -755,6 +960,26 @@ Resources:
                 - Effect: Allow
                   Action: secretsmanager:GetSecretValue
                   Resource: !Ref ChessboardSecretArn
+        - !Ref AWS::NoValue
+
+  SendMailRole:
+    Type: AWS::IAM::Role
+    Condition: SendsMail
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
+      ManagedPolicyArns: [!Ref FunctionPolicy]
+      Policies: !If
+        - HasSmtpSecret
+        - - PolicyName: mail-login
+            PolicyDocument:
+              Version: "2012-10-17"
+              Statement:
+                - Effect: Allow
+                  Action: secretsmanager:GetSecretValue
+                  Resource: !Ref SmtpSecretArn
         - !Ref AWS::NoValue
 
   # MSK's ARN for a topic is the cluster's, with `topic` for `cluster` and the name at its end.
@@ -1200,6 +1425,115 @@ Resources:
       AlarmActions: [!Ref AlarmTopicArn]
       OKActions: [!Ref AlarmTopicArn]
 
+  DueWorkSilentAlarm:
+    Type: AWS::CloudWatch::Alarm
+    DependsOn: RunDueWorkFunction
+    Properties:
+      AlarmDescription: >-
+        No run of run_due_work has ended, so grants do not start and leavers are not blocked.
+        See docs/runbook.md#due-work-silent
+      Metrics:
+        - {Id: filled, Expression: "FILL(runs, 0)", ReturnData: true}
+        - Id: runs
+          ReturnData: false
+          MetricStat:
+            Metric:
+              MetricName: identity_due_work_runs_total
+              Namespace: !Sub PinIdentity/${AWS::StackName}
+              Dimensions: [{Name: service, Value: identity}]
+            Stat: Sum
+            Period: 60
+      EvaluationPeriods: 6 # Two minutes between ticks, a run's 150 s, and the metric's delivery.
+      ComparisonOperator: LessThanThreshold
+      Threshold: 1
+      TreatMissingData: breaching
+      AlarmActions: [!Ref AlarmTopicArn]
+      OKActions: [!Ref AlarmTopicArn]
+
+  DueWorkErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A step of run_due_work keeps failing. See docs/runbook.md#due-work-errors
+      MetricName: identity_due_work_errors_total
+      Namespace: !Sub PinIdentity/${AWS::StackName}
+      Dimensions: [{Name: service, Value: identity}]
+      Statistic: Sum
+      Period: 60
+      EvaluationPeriods: 5
+      DatapointsToAlarm: 2 # What fails once is tried again within a minute.
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopicArn]
+      OKActions: [!Ref AlarmTopicArn]
+
+  # Each run of run_due_work sends the next three metrics. DueWorkSilentAlarm notices if it stops.
+  StartsLateAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A scheduled grant is 3 minutes late. See docs/runbook.md#starts-late
+      MetricName: identity_scheduled_grants_oldest_overdue_seconds
+      Namespace: !Sub PinIdentity/${AWS::StackName}
+      Dimensions: [{Name: service, Value: identity}]
+      Statistic: Maximum
+      Period: 60
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 180
+      TreatMissingData: ignore
+      AlarmActions: [!Ref AlarmTopicArn]
+      OKActions: [!Ref AlarmTopicArn]
+
+  BlocksLateAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A leaver's block is 3 minutes late. See docs/runbook.md#blocks-late
+      MetricName: identity_dated_blocks_oldest_overdue_seconds
+      Namespace: !Sub PinIdentity/${AWS::StackName}
+      Dimensions: [{Name: service, Value: identity}]
+      Statistic: Maximum
+      Period: 60
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 180
+      TreatMissingData: ignore
+      AlarmActions: [!Ref AlarmTopicArn]
+      OKActions: [!Ref AlarmTopicArn]
+
+  ReviewsLateAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A review's close is 10 minutes late. See docs/runbook.md#reviews-late
+      MetricName: identity_reviews_oldest_overdue_seconds
+      Namespace: !Sub PinIdentity/${AWS::StackName}
+      Dimensions: [{Name: service, Value: identity}]
+      Statistic: Maximum
+      Period: 60
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 600
+      TreatMissingData: ignore
+      AlarmActions: [!Ref AlarmTopicArn]
+      OKActions: [!Ref AlarmTopicArn]
+
+  MailLateAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: SendsMail
+    DependsOn: SendMailFunction
+    Properties:
+      AlarmDescription: Mail has waited 30 minutes, or send_mail is silent. See docs/runbook.md#mail-late
+      MetricName: identity_mail_oldest_age_seconds
+      Namespace: !Sub PinIdentity/${AWS::StackName}
+      Dimensions: [{Name: service, Value: identity}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 2
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 1800
+      TreatMissingData: breaching
+      AlarmActions: [!Ref AlarmTopicArn]
+      OKActions: [!Ref AlarmTopicArn]
+
   ApiErrorsAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
@@ -1246,7 +1580,9 @@ Resources:
               "${OutboxDeepAlarm.Arn}", "${OutboxLateAlarm.Arn}", "${EventHeldBackAlarm.Arn}",
               "${FanOutStalledAlarm.Arn}", "${MarksLateAlarm.Arn}", "${RevocationLateAlarm.Arn}",
               "${DatabaseRewoundAlarm.Arn}", "${NoManagerAlarm.Arn}", "${TopicLostRecordsAlarm.Arn}",
-              "${MarkUnreadableAlarm.Arn}", "${ReceiptUnreadableAlarm.Arn}", "${ApiErrorsAlarm.Arn}"]}},
+              "${MarkUnreadableAlarm.Arn}", "${ReceiptUnreadableAlarm.Arn}", "${ApiErrorsAlarm.Arn}",
+              "${DueWorkSilentAlarm.Arn}", "${DueWorkErrorsAlarm.Arn}", "${StartsLateAlarm.Arn}",
+              "${BlocksLateAlarm.Arn}", "${ReviewsLateAlarm.Arn}"]}},
             {"type": "metric", "width": 8, "properties": {"title": "Grants, by result and scope",
               "region": "${AWS::Region}", "period": 60, "metrics": [
               [{"id": "grants", "expression": "SEARCH('{\"${Metrics}\",service,result,scope_type} MetricName=\"identity_assignment_grant_total\"', 'Sum', 60)"}]]}},
@@ -1301,11 +1637,31 @@ Resources:
               ["${Metrics}", "identity_database_rewound", "service", "identity"],
               ["${Metrics}", "identity_topic_losses_total", "service", "identity", {"stat": "Sum"}],
               ["${Metrics}", "identity_companies_without_manager", "service", "identity"]]}},
+            {"type": "metric", "width": 8, "properties": {"title": "Due work",
+              "region": "${AWS::Region}", "period": 60, "stat": "Sum", "metrics": [
+              ["${Metrics}", "identity_scheduled_grants_started_total", "service", "identity"],
+              ["${Metrics}", "identity_scheduled_grants_failed_total", "service", "identity"],
+              ["${Metrics}", "identity_due_work_runs_total", "service", "identity", {"yAxis": "right"}],
+              ["${Metrics}", "identity_due_work_errors_total", "service", "identity", {"yAxis": "right"}]]}},
+            {"type": "metric", "width": 8, "properties": {"title": "Late starts, blocks and reviews, s",
+              "region": "${AWS::Region}", "period": 60, "stat": "Maximum", "metrics": [
+              ["${Metrics}", "identity_scheduled_grants_oldest_overdue_seconds", "service", "identity"],
+              ["${Metrics}", "identity_dated_blocks_oldest_overdue_seconds", "service", "identity"],
+              ["${Metrics}", "identity_reviews_oldest_overdue_seconds", "service", "identity"]]}},
+            {"type": "metric", "width": 8, "properties": {"title": "Mail",
+              "region": "${AWS::Region}", "period": 60, "stat": "Sum", "metrics": [
+              ["${Metrics}", "identity_mail_sent_total", "service", "identity"],
+              ["${Metrics}", "identity_mail_refused_total", "service", "identity"],
+              ["${Metrics}", "identity_mail_errors_total", "service", "identity"],
+              ["${Metrics}", "identity_mail_oldest_age_seconds", "service", "identity", {"stat": "Maximum", "yAxis": "right"}]]}},
             {"type": "metric", "width": 12, "properties": {"title": "Throttled invocations",
               "region": "${AWS::Region}", "period": 60, "stat": "Sum", "metrics": [
               ["AWS/Lambda", "Throttles", "FunctionName", "${GrantRoleFunction}"],
               ["AWS/Lambda", "Throttles", "FunctionName", "${CheckAccessFunction}"],
               ["AWS/Lambda", "Throttles", "FunctionName", "${ManageDirectoryFunction}"],
+              ["AWS/Lambda", "Throttles", "FunctionName", "${PlanAccessFunction}"],
+              ["AWS/Lambda", "Throttles", "FunctionName", "${HandleWorkflowsFunction}"],
+              ["AWS/Lambda", "Throttles", "FunctionName", "${RunDueWorkFunction}"],
               ["AWS/Lambda", "Throttles", "FunctionName", "${ExpireRolesFunction}"],
               ["AWS/Lambda", "Throttles", "FunctionName", "${OutboxRelayFunction}"]]}},
             {"type": "metric", "width": 12, "properties": {"title": "Deleted scopes",

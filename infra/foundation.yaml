@@ -161,7 +161,7 @@ Resources:
     Type: AWS::EC2::SubnetRouteTableAssociation
     Properties: {SubnetId: !Ref PrivateSubnetB, RouteTableId: !Ref PrivateRoutesB}
 
-  # Each group lets all traffic out, as chessboard and the brokers may be anywhere.
+  # Each group lets all traffic out, as chessboard, the brokers and the mail server may be anywhere.
   FunctionGroup:
     Type: AWS::EC2::SecurityGroup
     Properties: {VpcId: !Ref Vpc, GroupDescription: The functions of pin-identity}
