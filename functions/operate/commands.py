@@ -15,6 +15,7 @@ from pin_identity.runtime.inputs import Comment, Id, Instant
 from pin_identity.services import operators, verification
 from pin_identity.services.delivery import delivery
 from pin_identity.services.status import status
+from pin_identity.workflows import waiting
 
 
 class Migrate(Command):
@@ -45,6 +46,7 @@ class Status(Command):
                 polling_interval=settings.polling_interval,
                 relay_stays=bool(settings.relay_max_duration),
                 topic_faults=faults,
+                waiting=waiting.measure(run.db, has_mail_server=bool(settings.smtp_host)),
             ).model_dump(mode="json")
 
 

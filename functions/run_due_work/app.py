@@ -12,7 +12,7 @@ from pin_identity.runtime.inputs import Input
 from pin_identity.runtime.invocations import Context, is_from_schedule, job, stopping
 from pin_identity.services.jobs.runner import ShouldStop
 from pin_identity.telemetry import Metric
-from pin_identity.workflows import due_work
+from pin_identity.workflows import due_work, waiting
 from pin_identity.workflows.due_steps import Means
 
 # The time that is kept, before Lambda's timeout, for the batches that are under way.
@@ -40,6 +40,7 @@ def run(environment: Environment, event: object, context: Context | None) -> dic
         actor = Actor(ActorType.SYSTEM, run_id, telemetry.traceparent())
         try:
             result = _work(environment, actor, should_stop, stay=options.stay)
+            telemetry.emit(waiting.measure(environment.database()).gauges())
         except Exception as error:
             telemetry.error("job failed", error, jobRunId=run_id)
             telemetry.emit({Metric.DUE_WORK_ERRORS: 1})

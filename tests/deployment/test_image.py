@@ -7,6 +7,7 @@ from contextlib import ExitStack
 import pytest
 
 from pin_identity.local.chessboard import Chessboard
+from pin_identity.local.mail import MailFolder
 from tests.deployment import database as databases
 from tests.deployment.cloudformation import ROOT, Template
 from tests.support.kafka import read_topic
@@ -57,13 +58,14 @@ def test_the_image_trusts_the_roots_of_rds_proxy_as_well_as_those_of_rds(image, 
 
 
 def test_every_handler_answers_its_sample_event(
-    image, database, rds_certificate, aws_url, broker, topic
+    image, database, rds_certificate, aws_url, broker, topic, tmp_path
 ):
     """In the deployment page's order, and with the template's settings."""
     page = (ROOT / "docs/deployment.md").read_text()
     steps = re.findall(r"^sam local invoke (\w+) +--event (\S+)", page, re.MULTILINE)
     with ExitStack() as running:
         running.enter_context(databases.pooled(database, rds_certificate))
+        mail = running.enter_context(MailFolder(tmp_path))
         template = Template(
             **database.parameters(),
             KafkaAuth="none",
@@ -72,6 +74,10 @@ def test_every_handler_answers_its_sample_event(
             KafkaManageTopic="false",
             ProjectTopic="projects",
             ChessboardUrl=running.enter_context(Chessboard()).url,
+            SmtpHost="127.0.0.1",
+            SmtpPort=str(mail.port),
+            SmtpTls="none",
+            MailFrom="access@example.com",
         )
         functions = {}
         for function in template.functions().values():

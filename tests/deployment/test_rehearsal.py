@@ -45,7 +45,7 @@ class Cloud:
                 environment = resource["Properties"].setdefault("Environment", {"Variables": {}})
                 environment["Variables"]["MINISTACK_LAMBDA_PROXY_URL"] = self.functions[name].url
         # The emulator has no metric math, so these alarms watch their metrics directly.
-        for name in "ExpirySilentAlarm", "OutboxLateAlarm":
+        for name in "ExpirySilentAlarm", "OutboxLateAlarm", "DueWorkSilentAlarm":
             alarm = packaged["Resources"][name]["Properties"]
             alarm |= {**alarm.pop("Metrics")[1]["MetricStat"]["Metric"], "Period": 60}
         action(

@@ -11,12 +11,12 @@ from tests.deployment.cloudformation import Template, watched
 from tests.support.kafka import add_mark_topics, read_topic
 from tests.support.service import context
 
-TEMPLATE = Template()
+TEMPLATE = Template(SmtpHost="smtp.example.com", MailFrom="access@example.com")
 
 
 @pytest.fixture
 def tick(service, broker, topic, monkeypatch):
-    """Calls each scheduled handler once."""
+    """Calls each scheduled handler once. They get the test's settings, which name no mail server."""
     service.use_kafka(broker, add_mark_topics(broker, topic))
     namespace = "POWERTOOLS_METRICS_NAMESPACE"
     monkeypatch.setenv(namespace, TEMPLATE.functions()["expire_roles"]["Variables"][namespace])

@@ -23,6 +23,7 @@ from pin_identity.services import status
 from pin_identity.services.jobs import health
 from pin_identity.store.job_runs import Job
 from pin_identity.telemetry import Metric
+from pin_identity.workflows import due_work
 from pin_identity_consumer.events import TOPIC
 from pin_identity_consumer.marks import marks_topic, receipts_topic
 from tests.deployment import kafka_rights
@@ -35,6 +36,9 @@ OPTIONS = {
     "ChessboardUrl": "https://chessboard.example.com",
     "ChessboardSecretArn": f"{SECRET}chessboard",
     "CorsOrigins": "https://app.example.com",
+    "SmtpHost": "smtp.example.com",
+    "SmtpSecretArn": f"{SECRET}smtp",
+    "MailFrom": "Access <access@example.com>",
 }
 SCRAM = {"KafkaAuth": "scram", "KafkaSecretArn": f"{SECRET}kafka"}
 TEMPLATE = Template(**OPTIONS)
@@ -84,6 +88,19 @@ def test_each_route_reaches_its_function_through_the_authorizer_for_its_kind_of_
         for scheme in operation["security"][0]
     ]
     assert sorted(deployed) == sorted(coded)
+
+
+def test_no_function_has_more_routes_than_its_policy_has_room_for():
+    """SAM gives each route a statement in its function's policy, which Lambda limits to 20 KB."""
+    assert max(len(events(function, "HttpApi")) for function in FUNCTIONS.values()) <= 40
+
+
+def test_the_deployment_page_gives_the_concurrency_that_is_reserved():
+    least, most = (
+        sum(int(function["ReservedConcurrentExecutions"]) for function in functions.values())
+        for functions in (Template().functions(), FUNCTIONS)
+    )
+    assert f"reserve {least} concurrent executions ({most} with" in page("deployment.md")
 
 
 def test_cors_lets_a_page_use_each_method_and_header_of_the_api():
@@ -157,6 +174,8 @@ def test_one_parameter_sets_the_schedule_the_interval_and_their_alarms(minutes):
 def test_each_job_stops_by_itself_before_its_timeout():
     assert LONGEST_EXPIRY_RUN.total_seconds() < FUNCTIONS["expire_roles"]["Timeout"] == 300
     assert LONGEST_RELAY_RUN.total_seconds() < FUNCTIONS["outbox_relay"]["Timeout"]
+    assert due_work.LOOK_AHEAD < due_work.LONGEST_RUN
+    assert due_work.LONGEST_RUN.total_seconds() < FUNCTIONS["run_due_work"]["Timeout"]
 
 
 def test_the_local_stack_has_the_same_timeouts():
@@ -214,6 +233,10 @@ def test_each_function_can_read_the_secrets_that_it_uses_and_no_others():
         "grant_role": {"application", "chessboard"},
         "check_access": {"application", "chessboard"},
         "manage_directory": {"application", "chessboard"},
+        "plan_access": {"application", "chessboard"},
+        "handle_workflows": {"application", "chessboard"},
+        "run_due_work": {"application", "chessboard"},
+        "send_mail": {"application", "smtp"},
         "expire_roles": {"application"},
         "outbox_relay": {"application", "kafka"},
         "clean_scopes": {"application", "chessboard", "kafka"},
@@ -273,8 +296,8 @@ def test_the_trigger_is_not_updated_until_its_topic_has_been_checked():
     assert not Template().resources("Custom::ProjectTopicGuard")
 
 
-def test_scopes_are_cleaned_only_when_their_topic_is_named():
-    assert FUNCTIONS.keys() - Template().functions().keys() == {"clean_scopes"}
+def test_scopes_are_cleaned_and_mail_is_sent_only_when_their_servers_are_named():
+    assert FUNCTIONS.keys() - Template().functions().keys() == {"clean_scopes", "send_mail"}
     assert not Template().resources("AWS::Lambda::EventSourceMapping")
 
 
@@ -314,6 +337,10 @@ def alarm_on(metric):
         (Metric.OLDEST_REVOCATION, health.OLDEST_REVOCATION.total_seconds()),
         (Metric.REWOUND, 0),
         (Metric.WITHOUT_MANAGER, 0),
+        (Metric.OLDEST_START, health.LATEST_START.total_seconds()),
+        (Metric.OLDEST_BLOCK, health.LATEST_BLOCK.total_seconds()),
+        (Metric.OLDEST_REVIEW, health.LATEST_REVIEW.total_seconds()),
+        (Metric.MAIL_AGE, health.OLDEST_MAIL.total_seconds()),
     ],
 )
 def test_an_alarm_starts_where_status_finds_a_fault(metric, limit):
@@ -343,7 +370,7 @@ def test_one_event_raises_its_alarm_which_then_ends_by_itself(metric):
 
 def test_the_runbook_leads_from_each_fault_of_status_to_an_entry():
     runbook = page("runbook.md")
-    faults = {*re.findall(r'_fault\("([\w-]+)"', inspect.getsource(status)), Job.EXPIRY, Job.RELAY}
+    faults = {*re.findall(r'_fault\("([\w-]+)"', inspect.getsource(status)), *Job} - {Job.FAN_OUT}
     index = runbook.split("\n## What `status` reports\n")[1].split("\n## ")[0]
     titles = {title.lower().replace(" ", "-") for title in re.findall(r"\n### (.+)", runbook)}
 

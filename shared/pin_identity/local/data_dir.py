@@ -19,6 +19,7 @@ class DataDir:
         self.postgres = self.path / "postgres"
         self.signing_key = self.path / "signing-key.pem"
         self.projects = self.path / "chessboard.json"
+        self.mail = self.path / "mail"
         self.log = self.path / "functions.log"
         self.sample_pending = self.path / "sample.pending"
         self._info = self.path / "stack.json"

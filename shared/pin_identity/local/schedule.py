@@ -11,14 +11,15 @@ _RETRY_AFTER = 1
 
 
 class Schedule:
-    """A context manager that invokes the function at once, and then after each interval.
+    """A context manager that invokes the function after each interval and, by default, at once.
 
     As on AWS, an invocation that is still running does not delay the next one.
     """
 
-    def __init__(self, function: Function, interval: timedelta) -> None:
+    def __init__(self, function: Function, interval: timedelta, *, at_once: bool = True) -> None:
         self._function = function
         self._interval = interval.total_seconds()
+        self._first_pause = 0 if at_once else self._interval
         self._stopped = threading.Event()
         self._clock = threading.Thread(target=self._tick, daemon=True)
 
@@ -31,6 +32,7 @@ class Schedule:
         self._clock.join()
 
     def _tick(self) -> None:
+        self._stopped.wait(self._first_pause)
         while not self._stopped.is_set():
             threading.Thread(target=self._fire, daemon=True).start()
             self._stopped.wait(self._interval)

@@ -22,6 +22,7 @@ from pin_identity.local.data_dir import DataDir
 from pin_identity.local.errors import StackError
 from pin_identity.local.gateway import Gateway
 from pin_identity.local.issuer import Issuer
+from pin_identity.local.mail import MailFolder
 from pin_identity.local.postgres import Postgres
 from pin_identity.local.sample import loading
 from pin_identity.local.schedule import Schedule
@@ -35,8 +36,9 @@ from pin_identity_consumer.marks import marks_topic, receipts_topic
 
 FIRST_ADMIN = "a0000000-0000-4000-8000-000000000001"
 _APPLICATION_LOGIN = "identity_app"
-# On AWS this is a minute, which is too long for someone who is watching a terminal.
+# On AWS these are a minute, which is too long for someone who is watching a terminal.
 _DUE_WORK_INTERVAL = timedelta(seconds=2)
+_MAIL_INTERVAL = timedelta(seconds=5)
 
 
 class Stack:
@@ -141,8 +143,9 @@ class Stack:
             "platformAdminId": admin_id,
         }
         parts.enter_context(self.data_dir.with_info_files(self.info, given))
-        # This comes last, so that its cold start does not delay the stack's.
+        # These come last, so that their cold starts do not delay the stack's.
         parts.enter_context(Schedule(self.functions["run_due_work"], _DUE_WORK_INTERVAL))
+        parts.enter_context(Schedule(self.functions["send_mail"], _MAIL_INTERVAL, at_once=False))
 
     def _start_embedded(self, parts: ExitStack) -> dict[str, str]:
         """Starts each part that the user has not replaced, and returns the settings for them."""
@@ -163,6 +166,9 @@ class Stack:
         if "PIN_CHESSBOARD_URL" not in self._given and not self._standalone:
             self.chessboard = parts.enter_context(Chessboard(self.data_dir.projects))
             found["PIN_CHESSBOARD_URL"] = self.chessboard.url
+        if "PIN_SMTP_HOST" not in self._given:
+            mail = parts.enter_context(MailFolder(self.data_dir.mail)).variables
+            found |= mail | {"PIN_MAIL_FROM": self.settings.mail_from or mail["PIN_MAIL_FROM"]}
         return found
 
     def _prepare_database(self) -> str:

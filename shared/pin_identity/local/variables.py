@@ -18,6 +18,9 @@ _NEEDS = {
     "database_owner_secret_arn": "database_url",
     "kafka_auth": "kafka_bootstrap_servers",
     "chessboard_group_path": "chessboard_url",
+    "smtp_port": "smtp_host",
+    "smtp_tls": "smtp_host",
+    "smtp_secret_arn": "smtp_host",
 }
 
 

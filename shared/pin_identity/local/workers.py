@@ -41,6 +41,7 @@ LIMITS = {
     "plan_access": _LESS_USED,
     "handle_workflows": _LESS_USED,
     "run_due_work": Limits(timeout=180, workers=2),
+    "send_mail": Limits(timeout=120, workers=1),
     "expire_roles": Limits(timeout=300, workers=2),
     "outbox_relay": Limits(timeout=180, workers=3),
     "clean_scopes": Limits(timeout=300, workers=1),

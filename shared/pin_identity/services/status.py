@@ -11,7 +11,7 @@ from pin_identity.domain.errors import Rewound
 from pin_identity.domain.resource import Instant, Resource
 from pin_identity.services import newest_marks
 from pin_identity.services.jobs import health
-from pin_identity.services.jobs.health import Health
+from pin_identity.services.jobs.health import Health, Waiting
 from pin_identity.services.newest_marks import Comparison
 from pin_identity.store import consumers, fan_out, managers, outbox, overdue, pending, topic_refill
 from pin_identity.store.database import Database
@@ -21,7 +21,7 @@ from pin_identity_consumer.marks import Behind, NarrowedRole
 
 # A schedule fires at any second of its minute.
 _SCHEDULE_SLACK = timedelta(minutes=2)
-_RELAY_INTERVAL = timedelta(minutes=1)
+_MINUTE = timedelta(minutes=1)
 _IDS_SHOWN = 10
 
 
@@ -56,6 +56,10 @@ class Status(Resource):
     held_back_events: int
     fan_out_work: int
     oldest_revocation_seconds: int
+    oldest_start_seconds: int
+    oldest_block_seconds: int
+    oldest_review_seconds: int
+    oldest_mail_seconds: int
     last_runs: dict[str, Instant | None]
     mark: NewestMark | None
     consumers: list[ConsumerLag]
@@ -70,6 +74,7 @@ def status(
     polling_interval: timedelta,
     relay_stays: bool,
     topic_faults: Sequence[str],
+    waiting: Waiting,
 ) -> Status:
     compared = newest_marks.compare(db, kafka)
     unreadable = _unreadable_topic(kafka, compared)
@@ -79,6 +84,7 @@ def status(
         *_database_faults(compared, figures.now),
         *_job_faults(db, figures, polling_interval),
         *_revocation_faults(db, figures, relay_stays=relay_stays),
+        *_due_work_faults(waiting, figures.last_runs.get(Job.DUE_WORK)),
     ]
     notes = []
     if unreadable and figures.mark:
@@ -96,6 +102,10 @@ def status(
         held_back_events=figures.outbox.held_back,
         fan_out_work=figures.fan_out_rows,
         oldest_revocation_seconds=_seconds(figures.oldest_revocation),
+        oldest_start_seconds=_seconds(waiting.lateness(waiting.start)),
+        oldest_block_seconds=_seconds(waiting.lateness(waiting.block)),
+        oldest_review_seconds=_seconds(waiting.lateness(waiting.review)),
+        oldest_mail_seconds=_seconds(waiting.lateness(waiting.mail)),
         last_runs={job.value: figures.last_runs.get(job) for job in Job},
         mark=_newest_mark(figures),
         consumers=[_lag(each, figures.now) for each in consumers.everyone(db).get()],
@@ -143,19 +153,32 @@ def _job_faults(
     if figures.fan_out_stalled > health.LONGEST_STALL:
         users = fan_out.oldest_users(db, _IDS_SHOWN)
         yield _fault("fan-out", "Fan-out is not moving. These users have waited longest.", users)
-    for job, interval in ((Job.EXPIRY, polling_interval), (Job.RELAY, _RELAY_INTERVAL)):
+    for job, interval in ((Job.EXPIRY, polling_interval), (Job.RELAY, _MINUTE)):
         last = figures.last_runs.get(job)
         if last is None or figures.now - last > interval + _SCHEDULE_SLACK:
             yield _fault(job, "It has not run on time." if last else "It has never run.")
+
+
+def _due_work_faults(waiting: Waiting, last_run: datetime | None) -> Iterator[StatusFault]:
+    """Each needs work that waits, so a deployment that has none has no such fault."""
+    has_work = waiting.start or waiting.block or waiting.review
+    if has_work and waiting.lateness(last_run) > _MINUTE + _SCHEDULE_SLACK:
+        yield _fault(Job.DUE_WORK, "It has not run on time.")
+    if waiting.lateness(waiting.start) > health.LATEST_START:
+        yield _fault("starts", "A scheduled grant is overdue, and has neither started nor failed.")
+    if waiting.lateness(waiting.block) > health.LATEST_BLOCK:
+        yield _fault("blocks", "A leaver's date has passed, and they are not blocked yet.")
+    if waiting.lateness(waiting.review) > health.LATEST_REVIEW:
+        yield _fault("reviews", "A review is past its date, and has not closed.")
+    if waiting.lateness(waiting.mail) > health.OLDEST_MAIL:
+        yield _fault("mail", "Notices are not being mailed. They are in their readers' inboxes.")
 
 
 def _revocation_faults(
     db: Database, figures: Health, *, relay_stays: bool
 ) -> Iterator[StatusFault]:
     # A relay that leaves after each drain makes marks only when its schedule fires.
-    if figures.mark_age > (
-        health.OLDEST_MARK if relay_stays else _RELAY_INTERVAL + _SCHEDULE_SLACK
-    ):
+    if figures.mark_age > (health.OLDEST_MARK if relay_stays else _MINUTE + _SCHEDULE_SLACK):
         age = f"The newest mark is {_seconds(figures.mark_age)} seconds old"
         yield _fault("marks", f"{age}. A cache with a shorter max_lag is refusing to answer.")
     if figures.oldest_revocation > health.OLDEST_REVOCATION:

@@ -15,6 +15,31 @@ OLDEST_EVENT = timedelta(seconds=60)
 LONGEST_STALL = timedelta(minutes=5)
 OLDEST_MARK = timedelta(seconds=15)
 OLDEST_REVOCATION = timedelta(seconds=60)
+# Two runs of a schedule can be two minutes apart, and many starts at one instant take another.
+LATEST_START = LATEST_BLOCK = timedelta(minutes=3)
+LATEST_REVIEW = timedelta(minutes=10)
+OLDEST_MAIL = timedelta(minutes=30)
+
+
+class Waiting(NamedTuple):
+    """When the first of each kind of work is due, or was. None if there is no such work."""
+
+    now: datetime
+    start: datetime | None
+    block: datetime | None
+    review: datetime | None
+    mail: datetime | None
+
+    def lateness(self, due: datetime | None) -> timedelta:
+        return max(self.now - (due or self.now), timedelta(0))
+
+    def gauges(self) -> dict[Metric, float]:
+        """Mail's is left to the function that sends it."""
+        return {
+            Metric.OLDEST_START: self.lateness(self.start).total_seconds(),
+            Metric.OLDEST_BLOCK: self.lateness(self.block).total_seconds(),
+            Metric.OLDEST_REVIEW: self.lateness(self.review).total_seconds(),
+        }
 
 
 class Health(NamedTuple):
