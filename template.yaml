@@ -653,6 +653,21 @@ Resources:
       Timeout: 29
       ReservedConcurrentExecutions: !Ref WorkflowConcurrency
       Events:
+        ScheduleGrant:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: /api/v1/scheduled-grants}
+        ListScheduledGrants:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /api/v1/scheduled-grants}
+        GetScheduledGrant:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/v1/scheduled-grants/{id}"}
+        CancelScheduledGrant:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/v1/scheduled-grants/{id}/cancel"}
+        AdoptScheduledGrant:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/v1/scheduled-grants/{id}/adopt"}
         GetPolicy:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/v1/roles/{id}/policy"}
@@ -717,6 +732,39 @@ Resources:
         ReleaseAssignment:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/v1/me/role-assignments/{id}/release"}
+        OpenReview:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: /api/v1/access-reviews}
+        ListReviews:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /api/v1/access-reviews}
+        GetReview:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/v1/access-reviews/{id}"}
+        ListReviewItems:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/v1/access-reviews/{id}/items"}
+        ListInheritedAccess:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/v1/access-reviews/{id}/inherited"}
+        DecideReviewItems:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/v1/access-reviews/{id}/decisions"}
+        CloseReview:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/v1/access-reviews/{id}/close"}
+        ListNotices:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /api/v1/me/notices}
+        GetNotice:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/v1/me/notices/{id}"}
+        MarkNoticeRead:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/v1/me/notices/{id}/read"}
+        MarkAllNoticesRead:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: /api/v1/me/notices/read}
 
   # ---- Jobs --------------------------------------------------------------------------------------
   # A scheduled invocation that is late or has failed is dropped, since the next one finds the same

@@ -16,7 +16,7 @@ TEMPLATE = Template(SmtpHost="smtp.example.com", MailFrom="access@example.com")
 
 @pytest.fixture
 def tick(service, broker, topic, monkeypatch):
-    """Calls each scheduled handler once. They get the test's settings, which name no mail server."""
+    """Calls each scheduled handler once, with settings that name no mail server."""
     service.use_kafka(broker, add_mark_topics(broker, topic))
     namespace = "POWERTOOLS_METRICS_NAMESPACE"
     monkeypatch.setenv(namespace, TEMPLATE.functions()["expire_roles"]["Variables"][namespace])
