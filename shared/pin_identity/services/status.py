@@ -169,7 +169,7 @@ def _due_work_faults(waiting: Waiting, last_run: datetime | None) -> Iterator[St
     if waiting.lateness(waiting.block) > health.LATEST_BLOCK:
         yield _fault("blocks", "A leaver's date has passed, and they are not blocked yet.")
     if waiting.lateness(waiting.review) > health.LATEST_REVIEW:
-        yield _fault("reviews", "A review is past its date, and has not closed.")
+        yield _fault("reviews", "A review is overdue, or its close is unfinished.")
     if waiting.lateness(waiting.mail) > health.OLDEST_MAIL:
         yield _fault("mail", "Notices are not being mailed. They are in their readers' inboxes.")
 
