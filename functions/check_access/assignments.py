@@ -37,6 +37,7 @@ class AssignmentQuery(PageQuery):
     )
     expires_before: QueryInstant | None = None
     at: QueryInstant | None = Field(None, description="Those whose term included this instant.")
+    team_grant_id: Id | None = Field(None, description="Those that this grant gave its members.")
 
 
 class AnyAssignmentQuery(AcrossCompanies, AssignmentQuery):

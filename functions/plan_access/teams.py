@@ -1,5 +1,227 @@
-"""The routes of teams."""
+"""The routes of teams and their members."""
 
-from pin_identity.runtime.http.routes import Api
+from typing import Annotated
+
+from pydantic import Field
+
+from pin_identity.domain.authority import Need
+from pin_identity.domain.directory import UserStatus
+from pin_identity.domain.errors import Code
+from pin_identity.domain.pages import Page
+from pin_identity.domain.resource import fold_name
+from pin_identity.domain.teams import Member, Team, TeamStatus
+from pin_identity.runtime.http import examples
+from pin_identity.runtime.http.bodies import Revoke
+from pin_identity.runtime.http.queries import PageQuery, Query, UserIds
+from pin_identity.runtime.http.routes import Api, Call
+from pin_identity.runtime.inputs import (
+    AccessInput,
+    Comment,
+    Given,
+    Id,
+    Input,
+    Name,
+    Objection,
+    Search,
+    any_case,
+)
+from pin_identity.services import team_members, teams
+from pin_identity.services.write.writing import Written
+from pin_identity.store import team_members as stored_members
+from pin_identity.store import teams as stored_teams
+from pin_identity.store.team_members import MemberFilter
+from pin_identity.store.teams import TeamFilter
 
 api = Api()
+
+_TEAM = {
+    "teamId": examples.TEAM,
+    "companyId": examples.COMPANY,
+    "name": "Sales",
+    "status": "Active",
+    "memberCount": 25,
+    "createdAt": examples.START,
+}
+_MEMBER = {
+    "userId": examples.USER,
+    "teamId": examples.TEAM,
+    "fullName": "Example User",
+    "email": "user@example.com",
+    "status": "Active",
+    "addedAt": examples.START,
+}
+
+
+def refusing(reason: str, *names: str) -> Objection:
+    return lambda name, _: reason if fold_name(name) in names else None
+
+
+class TeamName(Input):
+    name: Name
+
+    @classmethod
+    def objections(cls, given: Given) -> list[Objection]:
+        return [
+            *super().objections(given),
+            refusing("use POST /teams/{id}/members", "members", "memberids", "users", "userids"),
+            refusing("use POST /teams/{id}/archive", "status", "archived"),
+        ]
+
+
+class MemberChange(AccessInput):
+    """A membership has no term, and a removal no date, so neither is ever ignored."""
+
+    user_id: Id
+    comment: Comment | None = None
+
+    @classmethod
+    def objections(cls, given: Given) -> list[Objection]:
+        several = refusing("send one request for each userId", "userids", "users", "members")
+        return [*super().objections(given), several]
+
+
+class TeamQuery(PageQuery):
+    user_id: UserIds | None = Field(None, description="The teams that any of these users is in.")
+    status: Annotated[TeamStatus, any_case(TeamStatus)] | None = None
+    search: Search | None = Field(None, description="Part of the name, in any letter case.")
+
+
+class MemberQuery(PageQuery):
+    user_id: UserIds | None = None
+    status: Annotated[UserStatus, any_case(UserStatus)] | None = None
+    search: Search | None = Field(None, description="Part of a name or an address.")
+
+
+@api.route(
+    "GET /api/v1/teams", need=Need.READ, input=TeamQuery, reply=Page[Team], reply_example=_TEAM
+)
+def list_teams(call: Call[TeamQuery]) -> Page[Team]:
+    """List the company's teams"""
+    wanted = TeamFilter(**call.input.filters)
+    return stored_teams.page(call.db, wanted, call.input.window, company_id=call.caller.company)
+
+
+@api.route(
+    "GET /api/v1/teams/{id}",
+    need=Need.READ,
+    input=Query,
+    reply=Team,
+    errors=[Code.TEAM_NOT_FOUND],
+    reply_example=_TEAM,
+)
+def get_team(call: Call[Query]) -> Team:
+    """Read a team"""
+    return teams.find(call.db, call.id, company_id=call.caller.company)
+
+
+@api.route(
+    "POST /api/v1/teams",
+    need=Need.MANAGE_ALL,
+    input=TeamName,
+    reply=Team,
+    statuses=(201,),
+    writes=True,
+    location="/api/v1/teams/{teamId}",
+    errors=[Code.TEAM_NAME_TAKEN, Code.TOO_MANY],
+    example={"name": "Sales"},
+    reply_example=_TEAM | {"memberCount": 0},
+)
+def create_team(call: Call[TeamName]) -> Written[Team]:
+    """Create a team"""
+    return teams.create(call.db, call.request, name=call.input.name)
+
+
+@api.route(
+    "PATCH /api/v1/teams/{id}",
+    need=Need.MANAGE_ALL,
+    input=TeamName,
+    reply=Team,
+    writes=True,
+    errors=[Code.TEAM_NOT_FOUND, Code.TEAM_ARCHIVED, Code.TEAM_NAME_TAKEN],
+    example={"name": "Sales"},
+    reply_example=_TEAM,
+)
+def rename_team(call: Call[TeamName]) -> Written[Team]:
+    """Rename a team"""
+    return teams.rename(call.db, call.request, team_id=call.id, name=call.input.name)
+
+
+@api.route(
+    "POST /api/v1/teams/{id}/archive",
+    need=Need.MANAGE_ALL,
+    input=Revoke,
+    reply=Team,
+    writes=True,
+    errors=[Code.TEAM_NOT_FOUND],
+    example={"comment": "Merged into another team"},
+    reply_example=_TEAM | {"status": "Archived", "memberCount": 0},
+)
+def archive_team(call: Call[Revoke]) -> Written[Team]:
+    """Archive a team
+
+    Its grants, eligibilities and memberships end for good. The members' revokes follow.
+    """
+    return teams.archive(call.db, call.request, team_id=call.id, comment=call.input.comment)
+
+
+@api.route(
+    "GET /api/v1/teams/{id}/members",
+    need=Need.READ,
+    input=MemberQuery,
+    reply=Page[Member],
+    errors=[Code.TEAM_NOT_FOUND],
+    reply_example=_MEMBER,
+)
+def list_members(call: Call[MemberQuery]) -> Page[Member]:
+    """List a team's members"""
+    team = teams.find(call.db, call.id, company_id=call.caller.company)
+    wanted = MemberFilter(**call.input.filters)
+    return stored_members.page(call.db, team.team_id, wanted, call.input.window)
+
+
+@api.route(
+    "POST /api/v1/teams/{id}/members",
+    need=Need.MANAGE_ALL,
+    input=MemberChange,
+    reply=Member,
+    statuses=(200, 201),
+    writes=True,
+    errors=[
+        Code.TEAM_NOT_FOUND,
+        Code.TEAM_ARCHIVED,
+        Code.USER_NOT_FOUND,
+        Code.USER_STATUS,
+        Code.TOO_MANY,
+        Code.SCOPE_NOT_FOUND,
+        Code.DELEGATION_EXCEEDED,
+        Code.LIMIT_REACHED,
+        Code.POLICY_VIOLATION,
+    ],
+    example={"userId": examples.USER},
+    reply_example=_MEMBER,
+)
+def add_member(call: Call[MemberChange]) -> Written[Member]:
+    """Add a user to a team, and give them all that it has
+
+    The caller must pass the grant's rules for each of the team's grants and eligibilities. Adding a
+    member again is 200, and changes nothing.
+    """
+    ask_placement = call.environment.ask_placement
+    return team_members.add(
+        call.db, call.request, ask_placement, team_id=call.id, **dict(call.input)
+    )
+
+
+@api.route(
+    "POST /api/v1/teams/{id}/members/remove",
+    need=Need.MANAGE_ALL,
+    input=MemberChange,
+    reply=Member,
+    writes=True,
+    errors=[Code.TEAM_NOT_FOUND, Code.USER_NOT_FOUND],
+    example={"userId": examples.USER},
+    reply_example=_MEMBER | {"addedAt": None},
+)
+def remove_member(call: Call[MemberChange]) -> Written[Member]:
+    """Remove a user from a team, and revoke all that they have from it"""
+    return team_members.remove(call.db, call.request, team_id=call.id, **dict(call.input))

@@ -71,6 +71,10 @@ def test_a_row_names_the_person_the_role_the_place_and_the_grantor(service, comp
         "grantedByName": "Example User",
         "comment": "For the launch",
         "expiresAt": end,
+        "teamGrantId": None,
+        "teamId": None,
+        "teamName": None,
+        "requestId": None,
     }
     assert (inherited["scopeId"], inherited["scopeName"]) == (company.id, "Example Homes")
     # Platform staff granted this one, and only they are shown their own names.

@@ -22,6 +22,7 @@ class AssignedEntitlement(Entitlement):
 
     assignment_id: UUID
     role_code: str
+    team_grant_id: UUID | None = None
 
 
 class Decision(Resource):
@@ -103,6 +104,7 @@ class Access:
                     scope_type=each.scope.type,
                     scope_ids=ScopeIds(**each.scope.path._asdict()),
                     expires_at=each.expires_at,
+                    team_grant_id=each.team_grant_id,
                 )
                 for each in in_force
             ],

@@ -40,6 +40,10 @@ class AccessRow(Resource):
     granted_by_name: str | None
     comment: str | None
     expires_at: Instant | None
+    team_grant_id: UUID | None = Field(None, description="Null unless it comes from a team.")
+    team_id: UUID | None = None
+    team_name: str | None = None
+    request_id: UUID | None = Field(None, description="The last request that gave or extended it.")
 
 
 class AccessPage(Resource):

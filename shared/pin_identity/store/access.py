@@ -3,6 +3,7 @@
 A warm instance cannot be told to forget an entry. So each entry carries the id of the user's last
 event and the revision of each role. The statement that reads the user also compares those, and
 sends the assignments again only if one differs. Committing a change therefore invalidates it.
+A change to a team's grant writes to none of its members, and so renews its role's revision.
 """
 
 from collections.abc import Collection
@@ -50,7 +51,7 @@ class PermissionCache:
 
         entries = known.values()
         return db.query(
-            """SELECT * FROM identity.read_access(
+            """SELECT * FROM identity.read_entitlements(
                 %(user_ids)s, %(event_ids)s, %(role_ids)s, %(revisions)s)""",
             lambda rows: {row["user_id"]: access(row) for row in rows},
             user_ids=as_array(user_ids),
@@ -63,6 +64,8 @@ class PermissionCache:
         revisions, granted, weight = {}, [], 1
         for role_id, (revision, code, listed), assignments in row["roles"]:
             revisions[role_id] = revision
+            if assignments is None:  # None of them is in force.
+                continue
             permissions = frozenset(listed)
             weight += len(permissions) + len(assignments)
             granted += [
@@ -78,7 +81,13 @@ class PermissionCache:
 
 
 def _entitlement(
-    code: str, permissions: frozenset[str], id_: str, end: str | None, type_: str, *ids: Any
+    code: str,
+    permissions: frozenset[str],
+    id_: str,
+    team_grant_id: str | None,
+    end: str | None,
+    type_: str,
+    *ids: Any,
 ) -> AssignedEntitlement:
     return AssignedEntitlement(
         scope=Scope(ScopeType(type_), *(each and UUID(each) for each in ids)),
@@ -86,4 +95,5 @@ def _entitlement(
         expires_at=datetime.fromisoformat(end) if end else None,
         assignment_id=UUID(id_),
         role_code=code,
+        team_grant_id=UUID(team_grant_id) if team_grant_id else None,
     )

@@ -29,6 +29,7 @@ class AssignmentFilter:
     correlation_id: str | None = None
     expires_before: datetime | None = None
     at: datetime | None = None
+    team_grant_id: UUID | None = None
 
 
 _FILTERS = {
@@ -42,11 +43,12 @@ _FILTERS = {
     "correlation_id": """assignment_id IN (
         SELECT assignment_id FROM identity.domain_events
         WHERE correlation_id = %(correlation_id)s AND type = 'RoleAssignmentGrantedEvent')""",
-    # A term ends after it starts, so the second half follows from the first. It is there to end
-    # the scan of the index on `granted_at` early, which saves keeping another index.
-    "expires_before": "expires_at < %(expires_before)s AND granted_at < %(expires_before)s",
-    # least() ignores nulls, so this is the earlier of whichever ends there are.
-    "at": "granted_at <= %(at)s AND %(at)s < least(expires_at, revoked_at, 'infinity')",
+    "team_grant_id": "team_grant_id = %(team_grant_id)s",
+    # least() ignores nulls, so this is the earliest of whichever ends there are.
+    "at": """granted_at <= %(at)s AND %(at)s < least(expires_at, revoked_at, 'infinity',
+        CASE WHEN team_grant_id IS NOT NULL THEN (
+            SELECT ended_at FROM identity.team_grants g
+            WHERE g.team_grant_id = a.team_grant_id) END)""",
 }
 _IN_SCOPES = "(scope_project_group_id = ANY (%(groups)s) OR scope_project_id = ANY (%(projects)s))"
 
@@ -69,12 +71,28 @@ def assignments(
     """`only` narrows the list to these groups and projects."""
     values = vars(wanted) | {"within": within}
     where = [tenants.condition("scope_organization_id", within), *given_filters(_FILTERS, values)]
+    if wanted.expires_before:
+        where.append(_expires_before(within))
     if only is not None:
         where.append(_IN_SCOPES)
         values["groups"] = [scope.project_group_id for scope in only if scope.project_group_id]
         values["projects"] = [scope.project_id for scope in only if scope.project_id]
     order = ("granted_at", "assignment_id")
     return read_page(db, Assignment, SELECT, where=where, order=order, values=values, window=window)
+
+
+def _expires_before(within: Within) -> str:
+    """No index has a member's true end, so those are found through the grants whose end has moved.
+
+    A term ends after it starts, so the last line follows from the others. It is there to end the
+    scan of the index on `granted_at` early, which saves keeping another index.
+    """
+    return f"""(stored_end < %(expires_before)s OR team_grant_id = ANY (ARRAY(
+            SELECT team_grant_id FROM identity.team_grants
+            WHERE {tenants.condition("company_id", within)}
+              AND term_changed_at IS NOT NULL AND expires_at < %(expires_before)s)))
+        AND (team_grant_id IS NULL OR expires_at < %(expires_before)s)
+        AND granted_at < %(expires_before)s"""
 
 
 def holders(db: Database, role_ids: Sequence[UUID], path: Path, window: Window) -> "Page[Holder]":

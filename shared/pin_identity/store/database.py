@@ -34,7 +34,7 @@ _OUTAGES = (
     errors.InternalError_,  # SQLSTATE XX000, with which a pooler reports its own troubles.
 )
 _NOT_MIGRATED = (errors.InvalidSchemaName, errors.UndefinedTable, errors.UndefinedFunction)
-_REWOUND = "55I01"  # The SQLSTATE that `identity.read_access` raises on a rewound database.
+_REWOUND = "55I01"  # The SQLSTATE that `read_entitlements` raises on a rewound database.
 
 
 class Unreachable(Refusal):

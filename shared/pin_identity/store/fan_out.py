@@ -14,6 +14,7 @@ from uuid import UUID
 
 from pin_identity.domain.audit import Actor
 from pin_identity.domain.roles import Role
+from pin_identity.domain.teams import TeamGrant
 from pin_identity.domain.tenants import ALL_COMPANIES, Within
 from pin_identity.store import tenants
 from pin_identity.store.database import Database
@@ -30,7 +31,10 @@ _QUEUE = """
         narrowed_role_id)"""
 _ORIGIN = "%(reason)s, %(correlation_id)s, %(traceparent)s, %(tenant_id)s"
 _NARROWS_THE_ROLE = "statement_timestamp(), %(role_id)s"
+_TAKES_AWAY = "statement_timestamp(), NULL"
 _TAKES_NOTHING = "NULL, NULL"
+_OF_TEAM_GRANT = """FROM identity.role_assignments
+    WHERE team_grant_id = %(team_grant_id)s AND status = 'Active' ORDER BY user_id"""
 
 # The assignments to revoke in a deleted project `d`. One that was requested after the deletion was
 # confirmed is spared: its grant asked chessboard later, and heard that the project is back.
@@ -58,7 +62,7 @@ class Depth(NamedTuple):
 def queue_holders(db: Database, old: Role, new: Role, actor: Actor) -> None:
     """Queue a snapshot of everyone with an Active assignment of an edited role, in force or not."""
     cause = _NARROWS_THE_ROLE if {*old.permissions} - {*new.permissions} else _TAKES_NOTHING
-    _queue_for_role(
+    _queue_many(
         db,
         f"""SELECT user_id, NULL, {_ORIGIN}, {cause} FROM identity.role_assignments
         WHERE role_id = %(role_id)s AND status = 'Active' GROUP BY user_id""",
@@ -68,7 +72,7 @@ def queue_holders(db: Database, old: Role, new: Role, actor: Actor) -> None:
 
 
 def queue_revokes(db: Database, role: Role, actor: Actor) -> None:
-    _queue_for_role(
+    _queue_many(
         db,
         f"""SELECT user_id, assignment_id, {_ORIGIN}, {_NARROWS_THE_ROLE}
         FROM identity.role_assignments
@@ -84,7 +88,7 @@ def queue_revokes_in(
     """Queue the revokes in groups and projects that the catalog has deleted. Return their ids."""
     with db.waiting_at_most(LONGEST_SILENCE):
         return db.query(
-            f"""{_QUEUE} SELECT user_id, assignment_id, {_ORIGIN}, statement_timestamp(), NULL
+            f"""{_QUEUE} SELECT user_id, assignment_id, {_ORIGIN}, {_TAKES_AWAY}
             FROM identity.role_assignments
             WHERE scope_organization_id = %(tenant_id)s AND status = 'Active'
               AND (scope_project_id = ANY (%(ids)s::uuid[])
@@ -96,7 +100,26 @@ def queue_revokes_in(
         )
 
 
-def _queue_for_role(db: Database, select: str, **parameters: object) -> None:
+def queue_members_revokes(db: Database, grant: TeamGrant, reason: str, actor: Actor) -> None:
+    _queue_many(
+        db,
+        f"SELECT user_id, assignment_id, {_ORIGIN}, {_TAKES_AWAY} {_OF_TEAM_GRANT}",
+        team_grant_id=grant.team_grant_id,
+        **_origin(reason, actor, grant.scope_organization_id),
+    )
+
+
+def queue_members_terms(db: Database, grant: TeamGrant, actor: Actor, *, takes_away: bool) -> None:
+    cause = _TAKES_AWAY if takes_away else _TAKES_NOTHING
+    _queue_many(
+        db,
+        f"SELECT user_id, NULL, {_ORIGIN}, {cause} {_OF_TEAM_GRANT}",
+        team_grant_id=grant.team_grant_id,
+        **_origin(ChangeReason.ASSIGNMENT_TERM_CHANGED, actor, grant.scope_organization_id),
+    )
+
+
+def _queue_many(db: Database, select: str, **parameters: object) -> None:
     """This runs in a request, and takes seconds for a role with a million holders."""
     with db.waiting_at_most(LONGEST_SILENCE):
         db.execute(f"{_QUEUE} {select}", **parameters)
@@ -199,21 +222,29 @@ def postpone(db: Database, work_id: int, by: timedelta) -> None:
 
 
 def depth(db: Database) -> Depth:
+    """Of this queue and `team_fan_out` together."""
     return db.query(
         """SELECT count(*) AS rows, min(queued_at) AS oldest_at,
             min(queued_at) FILTER (WHERE due_at > queued_at) AS oldest_failed_at
-        FROM identity.fan_out""",
+        FROM (SELECT queued_at, due_at FROM identity.fan_out
+              UNION ALL SELECT queued_at, due_at FROM identity.team_fan_out) both_queues""",
         lambda rows: Depth(**rows[0]),
     )
 
 
 def oldest_users(db: Database, limit: int) -> list[UUID]:
     return db.query(
-        "SELECT user_id FROM identity.fan_out ORDER BY work_id LIMIT %(limit)s", column, limit=limit
+        """SELECT user_id FROM (
+            (SELECT user_id, queued_at, work_id FROM identity.fan_out
+             ORDER BY work_id LIMIT %(limit)s)
+            UNION ALL SELECT user_id, queued_at, NULL FROM identity.team_fan_out) both_queues
+        ORDER BY queued_at, work_id LIMIT %(limit)s""",
+        column,
+        limit=limit,
     )
 
 
-def _origin(reason: ChangeReason, actor: Actor, company_id: UUID | None) -> Row:
+def _origin(reason: str, actor: Actor, company_id: UUID | None) -> Row:
     return {
         "reason": reason,
         "correlation_id": actor.correlation_id,

@@ -72,6 +72,13 @@ def due(db: Database) -> list[Turn]:
     return [turn for turn in turns if turn.urgency is not Urgency.REPEATS] or turns
 
 
+def share_of_one_more(turns: Sequence[Turn], *, limit: int) -> int:
+    """The part of `limit` that work which takes nothing away may have beside these turns."""
+    own = _WEIGHTS[Urgency.CHANGES]
+    others = sum(_WEIGHTS[turn.urgency] for turn in turns if turn.urgency is not Urgency.REPEATS)
+    return max(1, limit * own // (own + others))
+
+
 def shared_among(turns: Sequence[Turn], *, limit: int) -> Claim[Work]:
     """The oldest rows of each turn, up to its share of `limit`."""
     total = sum(_WEIGHTS[turn.urgency] for turn in turns)

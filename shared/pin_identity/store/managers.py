@@ -9,9 +9,11 @@ from pin_identity.store.assignments import ASSIGNMENTS_NOW
 from pin_identity.store.database import Database, Deferred
 from pin_identity.store.rows import column
 
-# These are about an assignment `a`.
+# These are about an assignment `a`. One from a team does not count, since a change to the team ends
+# it with no guard. Nor does one whose user is to be blocked on a date.
 IS_PERMANENT_HOLD = """a.scope_type IN ('Organization', 'Platform')
-    AND a.in_force AND a.expires_at IS NULL"""
+    AND a.team_grant_id IS NULL AND a.stored_end IS NULL AND a.in_force
+    AND (SELECT block_at FROM identity.users WHERE user_id = a.user_id) IS NULL"""
 # Fan-out revokes with no guard, so an assignment stops counting when a review's close queues it.
 _AWAITS_A_REVIEWS_REVOKE = """EXISTS (
     SELECT FROM identity.fan_out w
@@ -59,7 +61,7 @@ def companies_without_one(db: Database) -> list[UUID]:
     return db.query(
         f"""SELECT a.scope_organization_id
         FROM identity.roles r JOIN {ASSIGNMENTS_NOW} a USING (role_id)
-        WHERE a.scope_type = 'Organization' AND r.role_id = ANY (ARRAY(
+        WHERE a.scope_type = 'Organization' AND a.team_grant_id IS NULL AND r.role_id = ANY (ARRAY(
             SELECT role_id FROM identity.roles WHERE permissions @> ARRAY[%(right)s]
             UNION
             SELECT role_id FROM identity.domain_events

@@ -10,7 +10,18 @@ from pin_identity.store.database import Database
 from pin_identity.store.locks import SKIPPING_THE_BUSY, Claim
 from pin_identity.store.rows import column, scalar
 
-_OVERDUE = "a.status = 'Active' AND a.expires_at <= %(now)s"
+_MEMBERS_END = "identity.members_end(a.expires_at, a.updated_at, g.expires_at, g.extended_at)"
+_ITS_TEAM_GRANT = "FROM identity.team_grants g WHERE g.team_grant_id = a.team_grant_id"
+_STORED_END_HAS_PASSED = "a.status = 'Active' AND a.expires_at <= %(now)s"
+# A member's row may still hold an end that its team's grant has left behind.
+_OVERDUE = f"""{_STORED_END_HAS_PASSED}
+    AND (a.team_grant_id IS NULL OR (SELECT {_MEMBERS_END} <= %(now)s {_ITS_TEAM_GRANT}))"""
+# A member's row that ends with its team's grant waits until that is recorded as ended, which takes
+# the grant's lock. Until then an extension, made just in time, may be about to commit.
+_READY_TO_EXPIRE = f"""{_STORED_END_HAS_PASSED} AND (a.team_grant_id IS NULL OR (
+    SELECT {_MEMBERS_END} = a.expires_at
+        AND (g.status <> 'Active' OR a.expires_at < coalesce(g.expires_at, 'infinity'))
+    {_ITS_TEAM_GRANT}))"""
 _ORDER = "a.expires_at, a.user_id, a.assignment_id"
 
 
@@ -27,10 +38,11 @@ def oldest(
         f"""SELECT a.assignment_id, a.user_id, a.role_id, a.scope_type, a.scope_organization_id,
             a.scope_project_group_id, a.scope_project_id, a.status, a.expires_at, a.granted_at,
             a.granted_by_user_id, a.revoked_at, a.revoked_by_user_id, a.updated_at, a.version,
+            a.team_grant_id, a.request_id,
             (SELECT code FROM identity.roles WHERE role_id = a.role_id) AS role_code,
             false AS in_force, u.last_event_bytes
         FROM identity.users u JOIN identity.role_assignments a USING (user_id)
-        WHERE {_OVERDUE}
+        WHERE {_READY_TO_EXPIRE}
           {f"AND ({_ORDER}) > (%(expires_at)s, %(user_id)s, %(assignment_id)s)" if after else ""}
           {"AND a.assignment_id = ANY (%(among)s)" if among else ""}
         ORDER BY {_ORDER} LIMIT %(limit)s {SKIPPING_THE_BUSY}""",

@@ -78,7 +78,9 @@ def poll(db: Database, *, count_up_to: int) -> Poll:
                 LIMIT %(limit)s) next) AS sendable,
             (SELECT min(stuck_partition) IS NOT NULL FROM identity.outbox) AS has_stuck,
             (SELECT work_id FROM identity.fan_out WHERE due_at <= statement_timestamp()
-             ORDER BY (reason = 'Republished'), due_at LIMIT 1) IS NOT NULL AS has_fan_out,
+             ORDER BY (reason = 'Republished'), due_at LIMIT 1) IS NOT NULL
+            OR (SELECT user_id FROM identity.team_fan_out WHERE due_at <= statement_timestamp()
+                ORDER BY company_id, due_at LIMIT 1) IS NOT NULL AS has_fan_out,
             EXISTS (SELECT FROM identity.topic_refill WHERE only_row) AS is_refilling""",
         lambda rows: Poll(**rows[0]),
         job=Job.RELAY,

@@ -1,29 +1,24 @@
 """A page of the access report: which of the candidates give access, and their names."""
 
-from collections.abc import Sequence
 from uuid import UUID
 
 from pin_identity.domain.catalog import Places
 from pin_identity.domain.pages import Cursor, Page, Window
 from pin_identity.domain.report import AccessFilter, AccessPage, AccessRow
 from pin_identity.domain.roles import Role
-from pin_identity.store import history, names, report_candidates
+from pin_identity.store import history, names, report_candidates, team_grants
 from pin_identity.store.assignments import ASSIGNMENTS_NOW
 from pin_identity.store.database import Database
 from pin_identity.store.pages import given_filters
+from pin_identity.store.report_candidates import Candidates
 from pin_identity.store.rows import Row, as_array
 from pin_identity.store.timeouts import LONGEST_SILENCE
 
 _FILTERS = {
     "permanent": "(term.expires_at IS NULL) = %(permanent)s",
     "expires_before": "term.expires_at < %(expires_before)s",
-    "self_granted": f"""(a.granted_by_user_id IS NOT DISTINCT FROM a.user_id
-        OR {history.WAS_SELF_EXTENDED}) = %(self_granted)s""",
+    "self_granted": f"{history.IS_SELF_GRANTED} = %(self_granted)s",
 }
-_COMMENT = """(
-    SELECT e.comment FROM identity.domain_events e
-    WHERE e.user_id = a.user_id AND e.occurred_at = a.granted_at
-      AND e.assignment_id = a.assignment_id AND e.type = 'RoleAssignmentGrantedEvent' LIMIT 1)"""
 
 
 def page(
@@ -43,18 +38,22 @@ def page(
     with db.waiting_at_most(LONGEST_SILENCE):
         if not (roles := _roles(db, wanted, company_id)):
             return AccessPage(items=[], next_cursor=None, unplaced=0)
-        ids, stopped_at = report_candidates.find(
+        candidates = report_candidates.find(
             db, wanted, company_id=company_id, role_ids=roles, places=places, after=window.after
         )
-        rows = _giving_access(db, ids, wanted, limit=len(ids) if unplaced else window.limit + 1)
+        limit = report_candidates.MOST if unplaced else window.limit + 1
+        rows = _giving_access(db, candidates, wanted, limit=limit)
         shown = [row for row in rows if row["scope_project_id"] not in unplaced][: window.limit + 1]
         grantors = names.of_users(
             db, {row["granted_by_user_id"] for row in shown}, with_staff=with_staff
         )
         scopes = names.of_scopes(db, {(row["scope_id"], company_id) for row in shown})
+        from_teams = {row["team_grant_id"] for row in shown if row["team_grant_id"]}
+        origins = team_grants.origins(db, from_teams) if from_teams else {}
 
     def named(row: Row) -> AccessRow:
         role = roles[row["role_id"]]
+        team_id, team_name = origins.get(row["team_grant_id"], (None, None))
         return AccessRow(
             **{name: value for name, value in row.items() if name != "scope_project_id"},
             role_code=role.code,
@@ -62,10 +61,12 @@ def page(
             permissions=role.permissions,
             scope_name=scopes.get((row["scope_id"], company_id)),
             granted_by_name=grantors.get(row["granted_by_user_id"]),
+            team_id=team_id,
+            team_name=team_name,
         )
 
     filled = Page[AccessRow].of(((_place(row), named(row)) for row in shown), window.limit)
-    end = Cursor.parse(filled.next_cursor) if filled.next_cursor else stopped_at
+    end = Cursor.parse(filled.next_cursor) if filled.next_cursor else candidates.stopped_at
     passed = [row for row in rows if end is None or _place(row) <= end]
     return AccessPage(
         items=filled.items,
@@ -86,26 +87,27 @@ def _roles(db: Database, wanted: AccessFilter, company_id: UUID) -> dict[UUID, R
 
 
 def _giving_access(
-    db: Database, assignment_ids: Sequence[UUID], wanted: AccessFilter, *, limit: int
+    db: Database, candidates: Candidates, wanted: AccessFilter, *, limit: int
 ) -> list[Row]:
     """The first of these that pass the filters, and are in force or were at the wanted instant.
 
-    For a past instant, a candidate's term and role have been judged already.
+    For a past instant, a candidate's role and its own term have been judged already.
     """
     values = vars(wanted)
-    end, in_force = (
-        (history.END_THEN, history.USER_HAD_ACCESS) if wanted.at else ("a.expires_at", "a.in_force")
-    )
+    teams, end, in_force = "", "a.expires_at", "a.in_force"
+    if wanted.at:
+        teams, end = f"WITH {history.TEAM_GRANTS_THEN}", history.END_THEN
+        in_force = f"{history.TEAM_GRANT_WAS_RUNNING} AND {history.USER_HAD_ACCESS}"
     # Each LIMIT and OFFSET in here keeps a subquery apart, so that it runs once for each row, and
     # the rows past the end of the page are never looked up.
     return db.query(
-        f"""SELECT giving.*
+        f"""{teams} SELECT giving.*
         FROM unnest(%(ids)s::uuid[]) WITH ORDINALITY AS candidate (id, number), LATERAL (
             SELECT a.assignment_id, a.user_id, u.full_name, u.email, a.role_id, a.scope_type,
                 coalesce(a.scope_project_id, a.scope_project_group_id, a.scope_organization_id)
                     AS scope_id,
-                a.scope_project_id, a.granted_at, a.granted_by_user_id, {_COMMENT} AS comment,
-                term.expires_at
+                a.scope_project_id, a.granted_at, a.granted_by_user_id, term.expires_at,
+                {history.GRANT_COMMENT} AS comment, a.team_grant_id, a.request_id
             FROM {ASSIGNMENTS_NOW} a JOIN identity.users u USING (user_id),
                 LATERAL (SELECT {end} AS expires_at OFFSET 0) term
             WHERE a.assignment_id = candidate.id
@@ -114,7 +116,8 @@ def _giving_access(
         ORDER BY candidate.number LIMIT %(rows)s""",
         list,
         **values,
-        ids=as_array(assignment_ids),
+        ids=as_array(candidates.assignment_ids),
+        team_grant_ids=as_array(candidates.team_grant_ids),
         rows=limit,
     )
 

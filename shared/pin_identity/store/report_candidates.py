@@ -44,22 +44,25 @@ _LOOK_UPS = {
     "projects": "scope_project_id = id",
 }
 
-# What an assignment's own row can rule out. One whose term has changed is left to the second half.
+# What an assignment's own row can rule out. One whose term has changed, or is a team's, is left
+# to the second half.
 _FILTERS = {
     "user_id": "user_id = ANY (%(user_id)s::uuid[])",
     "role_ids": "role_id = ANY (%(role_ids)s::uuid[])",
     "groups": """(scope_type = 'Organization' OR scope_project_group_id = ANY (%(groups)s::uuid[])
         OR scope_project_id = ANY (%(projects)s::uuid[]))""",
-    "permanent": f"((expires_at IS NULL) = %(permanent)s OR {history.TERM_HAS_CHANGED})",
-    "expires_before": f"(expires_at < %(expires_before)s OR {history.TERM_HAS_CHANGED})",
+    "permanent": f"((expires_at IS NULL) = %(permanent)s OR {history.TERM_MAY_HAVE_DIFFERED})",
+    "expires_before": f"(expires_at < %(expires_before)s OR {history.TERM_MAY_HAVE_DIFFERED})",
     "self_granted": f"""((granted_by_user_id IS NOT DISTINCT FROM user_id) = %(self_granted)s
-        OR {history.TERM_HAS_CHANGED})""",
+        OR {history.TERM_MAY_HAVE_DIFFERED})""",
 }
 
 
 class Candidates(NamedTuple):
     assignment_ids: list[UUID]
     """At most `MOST`, oldest first."""
+    team_grant_ids: set[UUID]
+    """The teams' grants that they come from."""
     stopped_at: Cursor | None
     """How far the search got, if it did not reach the end."""
 
@@ -90,9 +93,11 @@ def find(
     if not look_ups or _is_over_budget(rows):
         rows = _read(db, _WALK, values)
     kept = rows[:MOST]
-    has_more = len(rows) > MOST or _is_over_budget(rows)
+    has_more = len(rows) > len(kept) or _is_over_budget(rows)
+    matches = [row for row in kept if row["matches"]]
     return Candidates(
-        [row["assignment_id"] for row in kept if row["matches"]],
+        [row["assignment_id"] for row in matches],
+        {row["team_grant_id"] for row in matches if row["team_grant_id"]},
         Cursor(kept[-1]["granted_at"], kept[-1]["assignment_id"]) if has_more else None,
     )
 
@@ -126,7 +131,7 @@ def _read(db: Database, source: str, values: Row) -> list[Row]:
     matches = " AND ".join([has_not_ended, *given_filters(_FILTERS, values)])
     return db.query(
         f"""SELECT * FROM (
-            SELECT granted_at, assignment_id, ({matches}) IS TRUE AS matches,
+            SELECT granted_at, assignment_id, team_grant_id, ({matches}) IS TRUE AS matches,
                 row_number() OVER (ORDER BY granted_at, assignment_id) AS number,
                 count(*) OVER () AS looked_at
             FROM ({source} LIMIT %(budget)s + 1) a) numbered

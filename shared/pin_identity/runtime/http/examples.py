@@ -61,6 +61,10 @@ _ACCESS_ROW = {
     "grantedByName": "Example Manager",
     "comment": "For the launch",
     "expiresAt": END,
+    "teamGrantId": None,
+    "teamId": None,
+    "teamName": None,
+    "requestId": None,
 }
 
 # By the name of the model. A page's example is made from its item's.

@@ -11,6 +11,7 @@ from pin_identity import telemetry
 from pin_identity.domain.assignments import Assignment
 from pin_identity.domain.audit import Actor, ActorType
 from pin_identity.domain.resource import Resource
+from pin_identity.services.jobs import team_terms
 from pin_identity.services.jobs.runner import Batch, ShouldStop, repeat, run_batch, run_chore
 from pin_identity.services.write.change import Change
 from pin_identity.store import audit, database, idempotency, job_runs, managers, overdue
@@ -50,6 +51,10 @@ def expire(
         )
         return progress.advance(batch)
 
+    def expire_team_grants() -> None:
+        actor = Actor(ActorType.SYSTEM, job_run_id, telemetry.traceparent())
+        repeat(lambda: team_terms.expire_grants(db, actor, now=now), should_stop)
+
     def prune_keys() -> None:
         repeat(lambda: idempotency.prune(db, _KEYS_PER_PRUNE), should_stop)
 
@@ -60,6 +65,9 @@ def expire(
         expired, users = overdue.backlog(db, now)
         remaining = expired
     else:
+        # These go first, since their members' assignments expire only after them.
+        if not run_chore("expire team grants", expire_team_grants):
+            telemetry.emit({Metric.EXPIRY_ERRORS: 1})
         repeat(one_pass, should_stop)
         expired, users = progress.expired, progress.users
         if progress.commits > 1:

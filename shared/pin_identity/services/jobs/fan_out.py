@@ -6,11 +6,13 @@ from datetime import timedelta
 from pin_identity import telemetry
 from pin_identity.domain.assignments import AssignmentStatus
 from pin_identity.domain.audit import Actor, ActorType
+from pin_identity.services.jobs import team_fan_out, team_terms
 from pin_identity.services.jobs.runner import Batch, Chore, ShouldStop, run_batch, run_chore
+from pin_identity.services.write import dependents
 from pin_identity.services.write.change import Change, changing
 from pin_identity.store import assignments, fan_out, fan_out_turns, job_runs
 from pin_identity.store.database import Database
-from pin_identity.store.fan_out_turns import Work
+from pin_identity.store.fan_out_turns import Turn, Urgency, Work
 from pin_identity.store.job_runs import Job
 from pin_identity.telemetry import Metric
 from pin_identity_consumer.events import ChangeReason
@@ -28,8 +30,14 @@ _ROWS_IN_A_REQUEST = 500
 
 def chores(db: Database, actor: Actor) -> dict[str, Chore]:
     """The chores that queue work which only the passing of time makes due."""
+
+    def recheck_deleted_projects() -> None:
+        with changing(db, actor) as change:
+            dependents.of_deleted_projects(change)
+            fan_out.recheck_deleted_scopes(db, after=RECHECK_AFTER)
+
     return {
-        "recheck deleted projects": lambda: fan_out.recheck_deleted_scopes(db, after=RECHECK_AFTER),
+        "recheck deleted projects": recheck_deleted_projects,
         "refresh old snapshots": lambda: fan_out.queue_stale(
             db, actor, age=REFRESH_AGE, limit=_REFRESH_ROWS
         ),
@@ -37,9 +45,24 @@ def chores(db: Database, actor: Actor) -> dict[str, Chore]:
 
 
 def next_batch(db: Database, actor: Actor, *, limit: int, should_stop: ShouldStop) -> int:
-    """One pass. It returns how many rows it took. A row that fails is put off for a minute."""
-    if not (turns := fan_out_turns.due(db)):
-        return 0
+    """One pass. It returns how many rows it took. A row that fails is put off for a minute.
+
+    Teams' new grants come after the revokes, and have a small share while those are waiting.
+    Republishing waits for both.
+    """
+    turns = fan_out_turns.due(db)
+    only_repeats = all(turn.urgency is Urgency.REPEATS for turn in turns)
+    taken = 0 if only_repeats else _run_turns(db, actor, turns, limit, should_stop)
+    share = fan_out_turns.share_of_one_more(turns, limit=limit)
+    taken += team_fan_out.next_turns(db, actor, limit=share, should_stop=should_stop)
+    if turns and only_repeats and not taken:
+        return _run_turns(db, actor, turns, limit, should_stop)
+    return taken
+
+
+def _run_turns(
+    db: Database, actor: Actor, turns: Sequence[Turn], limit: int, should_stop: ShouldStop
+) -> int:
     shared = fan_out_turns.shared_among(turns, limit=limit)
     batch: Batch[Work] = run_batch(
         db,
@@ -77,15 +100,20 @@ def work(change: Change, rows: Sequence[Work]) -> None:
     named = [row.assignment_id for row in rows if row.assignment_id]
     found = assignments.find_all(change.db, named) if named else []
     active = {each.assignment_id: each for each in found if each.status is AssignmentStatus.ACTIVE}
+    with_new_terms = {}
     for row in rows:
         # Each event continues the trace of the request that caused it.
         change.actor = Actor(ActorType.SYSTEM, row.correlation_id, row.traceparent)
         if row.assignment_id is None:
             change.announce(row.user_id, row.reason, cause=row.cause)
+            if row.reason == ChangeReason.ASSIGNMENT_TERM_CHANGED:
+                with_new_terms[row.user_id] = change.actor
             continue
         if assignment := active.pop(row.assignment_id, None):
             change.revoke(assignment, row.reason)
         # Even if someone else has ended the assignment, their snapshot may still be unsent, and it
         # does not carry this cause. So the cause always gets a snapshot to travel with.
         change.announce(row.user_id, ChangeReason.REPUBLISHED, cause=row.cause)
+    if with_new_terms:
+        team_terms.copy_ends(change, with_new_terms)
     fan_out.remove(change.db, [row.work_id for row in rows])

@@ -1,2 +1,2 @@
 DROP INDEX identity.ux_role_assignments_user_role_scope;
-ALTER INDEX identity.ux_role_assignments_direct RENAME TO ux_role_assignments_user_role_scope;
+ALTER INDEX identity.ux_role_assignments_by_origin RENAME TO ux_role_assignments_user_role_scope;

@@ -1,0 +1,50 @@
+"""The rows of `role_assignments` that teams' grants have made."""
+
+from collections.abc import Collection
+from datetime import datetime
+from typing import NamedTuple
+from uuid import UUID
+
+from pin_identity.domain.assignments import Assignment
+from pin_identity.store.assignments import ASSIGNMENTS_NOW, SELECT
+from pin_identity.store.database import Database
+from pin_identity.store.rows import Row, as_array, many
+
+
+class OutdatedCopy(NamedTuple):
+    """A member's assignment whose row still has an end that its team's grant no longer has."""
+
+    stored: Assignment
+    true_end: datetime | None
+    changed_at: datetime
+
+
+def of_member(db: Database, team_id: UUID, user_id: UUID) -> list[Assignment]:
+    """The Active ones, also of a grant that has ended and whose revokes are still queued."""
+    return db.query(
+        f"""{SELECT} WHERE user_id = %(user_id)s AND status = 'Active' AND (
+            SELECT team_id FROM identity.team_grants g
+            WHERE g.team_grant_id = a.team_grant_id) = %(team_id)s
+        ORDER BY granted_at, assignment_id""",
+        many(Assignment),
+        team_id=team_id,
+        user_id=user_id,
+    )
+
+
+def outdated(db: Database, user_ids: Collection[UUID]) -> list[OutdatedCopy]:
+    def copy(row: Row) -> OutdatedCopy:
+        stored = Assignment.model_validate(row | {"expires_at": row["stored_end"]})
+        return OutdatedCopy(stored, row["expires_at"], row["changed_at"])
+
+    # The OFFSET keeps this a look-up of each user, however few members the statistics know of.
+    return db.query(
+        f"""SELECT a.*, greatest(a.updated_at, (
+            SELECT term_changed_at FROM identity.team_grants g
+            WHERE g.team_grant_id = a.team_grant_id)) AS changed_at
+        FROM unnest(%(ids)s::uuid[]) id, LATERAL (
+            SELECT * FROM {ASSIGNMENTS_NOW} a WHERE a.user_id = id AND a.status = 'Active'
+              AND a.expires_at IS DISTINCT FROM a.stored_end OFFSET 0) a""",
+        lambda rows: [copy(row) for row in rows],
+        ids=as_array(user_ids),
+    )

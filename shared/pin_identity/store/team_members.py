@@ -1,0 +1,111 @@
+"""The tables `team_members` and `team_kept_out`."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+from pin_identity.domain.directory import UserStatus
+from pin_identity.domain.emails import fold_case
+from pin_identity.domain.errors import Refusal
+from pin_identity.domain.pages import Page, Window
+from pin_identity.domain.teams import KeptOut, KeptOutReason, Member, Team, TeamGrant
+from pin_identity.store.database import Database
+from pin_identity.store.pages import given_filters, read_page
+from pin_identity.store.rows import Row, as_array, as_json
+
+_FILTERS = {
+    "user_id": "user_id = ANY (%(user_id)s)",
+    "status": "status = %(status)s",
+    "search": "(strpos(folded_name, %(search)s) > 0 OR strpos(folded_email, %(search)s) > 0)",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class MemberFilter:
+    user_id: list[UUID] | None = None
+    status: UserStatus | None = None
+    search: str | None = None
+
+
+def among(db: Database, team_id: UUID, user_ids: Collection[UUID]) -> dict[UUID, datetime]:
+    """Those of these users who are in the team, and when each was added."""
+    # The LIMIT keeps this a look-up of each user, however small the statistics say the team is.
+    return db.query(
+        """SELECT user_id, added_at FROM unnest(%(user_ids)s::uuid[]) id, LATERAL (
+            SELECT user_id, added_at FROM identity.team_members
+            WHERE team_id = %(team_id)s AND user_id = id LIMIT 1) member""",
+        lambda rows: {row["user_id"]: row["added_at"] for row in rows},
+        team_id=team_id,
+        user_ids=as_array(user_ids),
+    )
+
+
+def insert(db: Database, team: Team, user_id: UUID, *, now: datetime) -> None:
+    db.execute(
+        """INSERT INTO identity.team_members (team_id, user_id, company_id, added_at)
+        VALUES (%(team_id)s, %(user_id)s, %(company_id)s, %(now)s)""",
+        team_id=team.team_id,
+        company_id=team.company_id,
+        user_id=user_id,
+        now=now,
+    )
+
+
+def delete(db: Database, team_id: UUID, user_id: UUID) -> bool:
+    """Return whether the user was a member."""
+    return db.query(
+        """DELETE FROM identity.team_members
+        WHERE team_id = %(team_id)s AND user_id = %(user_id)s RETURNING 1""",
+        bool,
+        team_id=team_id,
+        user_id=user_id,
+    )
+
+
+def page(db: Database, team_id: UUID, wanted: MemberFilter, window: Window) -> "Page[Member]":
+    search = wanted.search and fold_case(wanted.search)
+    values: Row = vars(wanted) | {"team_id": team_id, "search": search}
+    return read_page(
+        db,
+        Member,
+        """SELECT user_id, team_id, full_name, email, status, added_at
+        FROM identity.team_members JOIN identity.users USING (user_id)""",
+        where=["team_id = %(team_id)s", *given_filters(_FILTERS, values)],
+        order=("added_at", "user_id"),
+        values=values,
+        window=window,
+    )
+
+
+def keep_out(
+    db: Database, grant: TeamGrant, refusals: Mapping[UUID, Refusal], *, now: datetime
+) -> None:
+    """Note why each of these members, by their id, did not get this grant."""
+    rows = [
+        {"user_id": user_id, "reason": KeptOutReason.of(refusal), "detail": refusal.detail}
+        for user_id, refusal in refusals.items()
+    ]
+    db.execute(
+        """INSERT INTO identity.team_kept_out (
+            team_id, user_id, team_grant_id, reason, detail, kept_out_at)
+        SELECT %(team_id)s, user_id, %(team_grant_id)s, reason, detail, %(now)s
+        FROM json_to_recordset(%(rows)s::json) AS given (user_id uuid, reason text, detail text)""",
+        team_id=grant.team_id,
+        team_grant_id=grant.team_grant_id,
+        rows=as_json(rows),
+        now=now,
+    )
+
+
+def kept_out(db: Database, team_grant_id: UUID, window: Window) -> "Page[KeptOut]":
+    return read_page(
+        db,
+        KeptOut,
+        """SELECT user_id, team_grant_id, full_name, email, reason, detail, kept_out_at
+        FROM identity.team_kept_out JOIN identity.users USING (user_id)""",
+        where=["team_grant_id = %(id)s"],
+        order=("kept_out_at", "user_id"),
+        values={"id": team_grant_id},
+        window=window,
+    )
