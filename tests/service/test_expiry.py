@@ -223,7 +223,7 @@ def test_the_claim_is_planned_on_the_partial_index(service, company, monkeypatch
     )
     service.expire()
 
-    sql, parameters = next(claim for claim in claims if "UPDATE SKIP LOCKED" in claim[0])
+    sql, parameters = next(claim for claim in claims if "last_event_bytes" in claim[0])
     with psycopg.connect(service.owner_url) as connection:
         plan = str(connection.execute(f"EXPLAIN {sql}", parameters).fetchall())
     assert "ix_role_assignments_expires_at" in plan
