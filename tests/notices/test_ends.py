@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from pin_identity.workflows.notices import chores
 from tests.notices.steps import ending, inbox, let_age, move_end, tell_of, warn
-from tests.service.steps import add_staff, appoint
+from tests.service.steps import add_staff, appoint, finish_fan_out
 from tests.support.service import new_id
 
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
@@ -116,5 +116,11 @@ def test_each_member_is_warned_of_a_teams_end_and_its_grantor_once(service, comp
     (notice,) = inbox(grantor)
     assert (notice["subjectId"], notice["outdated"]) == (granted["teamGrantId"], False)
     assert "which you gave to the team “Sales”" in notice["text"]
-    grantor.post(f"/team-grants/{granted['teamGrantId']}/revoke").ok()
-    assert [inbox(person)[0]["outdated"] for person in (grantor, members[0])] == [True, True]
+    path, sooner = f"/team-grants/{granted['teamGrantId']}", service.instant(days=3)
+    moved = grantor.patch(path, {"expiresAt": sooner}).ok()["expiresAt"]
+    finish_fan_out(service)
+    warn(service)
+    for person in (grantor, *members):
+        assert [each["at"] for each in inbox(person) if not each["outdated"]] == [moved]
+    grantor.post(f"{path}/revoke").ok()
+    assert [inbox(person)[-1]["outdated"] for person in (grantor, members[0])] == [True, True]
