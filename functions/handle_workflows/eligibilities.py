@@ -90,7 +90,7 @@ class EligibilityQuery(OwnEligibilityQuery):
     status: Annotated[EligibilityStatus, any_case(EligibilityStatus)] | None = None
 
 
-_EXAMPLE = {
+_EXAMPLE: dict[str, Any] = {
     "eligibilityId": examples.ELIGIBILITY,
     "userId": examples.USER,
     "teamId": None,

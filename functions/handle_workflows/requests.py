@@ -70,7 +70,7 @@ class RequestQuery(PageQuery):
     to_decide: bool = Field(False, description="Only Pending ones that the caller may decide.")
 
 
-_EXAMPLE = {
+_EXAMPLE: dict[str, Any] = {
     "requestId": "e1000000-0000-4000-8000-000000000002",
     "status": "Approved",
     "userId": examples.USER,
