@@ -2,7 +2,7 @@
 
 from tests.requests.steps import NO_ELIGIBILITY, NO_REQUEST, NOT_ELIGIBLE, allow, in_scope, pending
 from tests.service.entries import BLIND, Call, Entry
-from tests.service.steps import NO_ASSIGNMENT
+from tests.service.steps import NO_ASSIGNMENT, NO_USER
 from tests.support.service import new_id
 
 
@@ -38,12 +38,11 @@ def _own_assignment(company):
     return Call(company.manager.grant(company.manager, role).ok()["assignmentId"])
 
 
-_MISMATCH = (409, "IDENTITY_ASSIGNMENT_COMPANY_MISMATCH")
 _OF_ELIGIBILITY = Entry(_eligibility, other_company=NO_ELIGIBILITY, narrower=NO_ELIGIBILITY)
 _OF_REQUEST = Entry(_request, *[NO_REQUEST] * 3)
 
 ENTRIES = {
-    "POST /api/v1/eligibilities": Entry(_new_eligibility, other_company=_MISMATCH),
+    "POST /api/v1/eligibilities": Entry(_new_eligibility, other_company=NO_USER),
     "GET /api/v1/eligibilities": Entry(_eligibility, BLIND, BLIND, BLIND),
     "GET /api/v1/eligibilities/{id}": Entry(_eligibility, *[NO_ELIGIBILITY] * 3),
     "POST /api/v1/eligibilities/{id}/revoke": _OF_ELIGIBILITY,

@@ -66,8 +66,9 @@ def ask(
             write.record(records.of_request(EventType.REQUEST_APPROVED, new, given))
             new, kind = given, NoticeKind.EMERGENCY_ACCESS
         else:
-            policy.get().require_term(cover.end - write.now)
             _make_room(write, new, earlier.get())
+            # A conflict is left to the approval, since the user may give the other role up by then.
+            policy.get().require_term(cover.end - write.now)
             # Lists find a group's requests, and a deletion its projects', through the catalog.
             placements.learn(db, scope, answer, asked_at=asked_at)
             kind = NoticeKind.REQUEST_WAITING

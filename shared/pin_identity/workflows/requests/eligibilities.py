@@ -49,7 +49,11 @@ def create(
     with writing(db, request) as write:
         _lock_what_it_names(write, company_id, wanted)
         caller = write.authorize()
+        # As in a grant, the caller's right is judged first, then whom it is for, then the rest.
+        scope = wanted.scope._replace(organization_id=company_id)
+        caller.require_manage(scope, read_again(db, scope, answer)())
         team = _team(db, wanted, caller)
+        _require_people(db, wanted, team, company_id)
         offer = Offer(
             role_id=wanted.role_id,
             scope=wanted.scope,
@@ -60,7 +64,6 @@ def create(
             covers_grantor=_is_self_service(wanted, team, caller),
         )
         role = check_offer(write, caller, offer)
-        _require_people(db, wanted, team, company_id)
         _require_room(db, company_id, write.now)
 
         new = Eligibility(
