@@ -69,21 +69,6 @@ def between(earlier, later):
     return datetime.fromisoformat(later) - datetime.fromisoformat(earlier)
 
 
-def add_team(company, *members):
-    team_id = company.manager.post("/teams", {"name": new_id()}).ok()["teamId"]
-    for member in members:
-        company.manager.post(f"/teams/{team_id}/members", {"userId": member.id}).ok()
-    return team_id
-
-
-def leave(company, team_id, member):
-    return company.manager.post(f"/teams/{team_id}/members/remove", {"userId": member.id})
-
-
-def set_policy(company, role, **policy):
-    company.manager.put(f"/roles/{role}/policy", policy).ok()
-
-
 def let_lapse(service, *requests):
     """Put their third day's end into the past, as time would, and leave them for the job."""
     service.sql(

@@ -21,6 +21,7 @@ def shown(person, line, **settings):
     return " ".join(person.run(*words(line), **settings).output.split())
 
 
+@pytest.mark.slow
 def test_people_with_no_rights_ask_approve_and_release_by_name(company):
     anna, boris = company.hire("Anna Example"), company.hire("Boris Example")
     team = company.call("POST", "/teams", {"name": "On call"})

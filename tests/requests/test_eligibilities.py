@@ -1,8 +1,7 @@
 """Making, reading, revoking and adopting eligibilities."""
 
 from pin_identity.domain import limits
-from pin_identity.domain.audit import Actor, ActorType
-from pin_identity.workflows.requests import chores
+from tests.policies.steps import set_policy
 from tests.requests.steps import (
     ENDED,
     EXCEEDED,
@@ -11,17 +10,14 @@ from tests.requests.steps import (
     SPONSOR_LAPSED,
     TOO_MANY,
     VIOLATION,
-    add_team,
     allow,
     ask,
     change,
     decide,
     held,
-    lapse_due,
     let_expire,
     pending,
     reread,
-    set_policy,
     told,
 )
 from tests.service.steps import (
@@ -39,6 +35,7 @@ from tests.service.steps import (
     user_with,
 )
 from tests.support.service import new_id
+from tests.teams.steps import new_team
 
 
 def seen(caller, path="/eligibilities", **filters):
@@ -51,7 +48,7 @@ def read(caller, eligibility):
 
 def test_a_bad_eligibility_is_refused_with_its_cause_and_writes_nothing(service, company):
     user, stranger = company.employee.id, service.add_company()
-    leaver, old_team = company.add_user(status="Archived").id, add_team(company)
+    leaver, old_team = company.add_user(status="Archived").id, new_team(company)
     company.manager.post(f"/teams/{old_team}/archive").ok()
     cases = [
         ({"userId": user, "teamId": old_team}, INVALID, "teamId"),
@@ -73,8 +70,8 @@ def test_a_bad_eligibility_is_refused_with_its_cause_and_writes_nothing(service,
         ({"userId": stranger.employee.id}, NO_USER, stranger.employee.id),
         ({"approverUserIds": [user, stranger.manager.id]}, NO_USER, stranger.manager.id),
         ({"userId": leaver}, (409, "IDENTITY_USER_INVALID_STATUS_TRANSITION"), "Archived"),
-        ({"teamId": add_team(stranger)}, (404, "IDENTITY_TEAM_NOT_FOUND"), "team"),
-        ({"teamId": old_team}, (409, "IDENTITY_TEAM_ARCHIVED"), "Archived"),
+        ({"teamId": new_team(stranger)}, (404, "IDENTITY_TEAM_NOT_FOUND"), "team"),
+        ({"teamId": old_team}, (409, "IDENTITY_TEAM_ARCHIVED"), "archived"),
     ]
     before = service.dump()
 
@@ -89,7 +86,7 @@ def test_an_eligibility_is_visible_to_those_it_is_for_and_to_its_scopes_readers(
     member, other, manager = company.employee, company.add_user(), company.manager
     reader, team = (
         user_with(company, [READ], projectGroupId=company.group),
-        add_team(company, member),
+        new_team(company, member),
     )
     own, teams, everyones, others, elsewhere, revoked = made = [
         allow(manager, company.editor, **fields).ok()["eligibilityId"]
@@ -155,7 +152,8 @@ def test_an_eligibility_ends_at_its_instant_and_then_frees_its_place(service, co
     assert decide(company.manager, "approve", user.asked).outcome == NOT_ELIGIBLE
     assert change(company.manager, "revoke", shown).outcome == ENDED
     assert allow(company.manager, company.editor).status == 201
-    assert (lapse_due(service), lapse_due(service)) == (1, 0)
+    for _ in range(2):
+        service.due_work()
     assert read(user, user.eligibility).ok() == shown
     assert [e["reason"] for e in service.audit(type="EligibilityRevokedEvent")] == ["Expired"]
 
@@ -165,12 +163,8 @@ def test_a_lapsed_sponsor_gives_nothing_and_is_told_of_once_until_it_is_adopted(
     eligibility = allow(sponsor, company.editor, userId=user.id).ok()
     request = ask(user, company.editor).ok()
 
-    def look_for_lapses():
-        environment, actor = service.environment, Actor(ActorType.SYSTEM, new_id())
-        db = environment.database()
-        return chores.tell_of_lapsed_sponsors(db, actor, environment.ask_placement, lambda: False)
-
-    assert look_for_lapses() == 0
+    service.due_work()
+    assert told(service, company.manager) == ["RequestWaiting"]
     set_status(company.manager, sponsor, "Blocked").ok()
 
     for refused in (
@@ -181,7 +175,8 @@ def test_a_lapsed_sponsor_gives_nothing_and_is_told_of_once_until_it_is_adopted(
         assert refused["eligibilityId"] == eligibility["eligibilityId"]
         assert not {"caller", "Blocked."} & set(refused["detail"].split())
     assert read(user, eligibility)["sponsorLapsed"]
-    assert (look_for_lapses(), look_for_lapses()) == (1, 0)
+    for _ in range(2):
+        service.due_work()
     assert told(service, company.manager) == ["RequestWaiting", "SponsorLapsed"]
 
     for _ in range(2):
@@ -210,7 +205,7 @@ def test_in_a_strict_company_no_eligibility_outlasts_its_sponsors_rights(service
 
 def test_a_policy_binds_an_eligibility_when_it_is_made_adopted_and_used(company):
     boss, deputy, role = company.manager, company.add_manager(), company.editor
-    team = add_team(company, boss)
+    team = new_team(company, boss)
     earlier = allow(boss, role, approval="None").ok()
     set_policy(company, role, selfGrant=False, maxTerm="PT8H", commentRequired=True)
 

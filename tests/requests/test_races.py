@@ -9,18 +9,17 @@ from tests.requests.steps import (
     NOT_ELIGIBLE,
     NOT_PENDING,
     TOO_MANY,
-    add_team,
     allow,
     ask,
     change,
     decide,
     held,
-    leave,
     pending,
     reread,
     told,
 )
 from tests.service.steps import race
+from tests.teams.steps import new_team, remove
 
 
 def outcomes(service, first, second):
@@ -70,11 +69,11 @@ def test_an_approval_that_waited_for_the_eligibilitys_revoke_gives_nothing(servi
 
 def test_an_approval_that_waited_for_the_user_to_leave_the_team_gives_nothing(service, company):
     user = company.employee
-    team = add_team(company, user)
+    team = new_team(company, user)
     allow(company.manager, company.editor, teamId=team).ok()
     user.asked = ask(user, company.editor).ok()
     leaving, approve = (
-        partial(leave, company, team, user),
+        partial(remove, company.manager, team, user),
         deciding(company.manager, "approve", user),
     )
 

@@ -6,6 +6,7 @@ import httpx
 
 from pin_identity.domain import limits
 from pin_identity.workflows.requests import chores
+from tests.policies.steps import set_policy
 from tests.requests.steps import (
     DUPLICATE,
     EXCEEDED,
@@ -14,7 +15,6 @@ from tests.requests.steps import (
     NOT_PENDING,
     TOO_MANY,
     VIOLATION,
-    add_team,
     allow,
     ask,
     between,
@@ -22,11 +22,9 @@ from tests.requests.steps import (
     decide,
     held,
     lapse_due,
-    leave,
     let_lapse,
     pending,
     reread,
-    set_policy,
     told,
 )
 from tests.service.steps import (
@@ -45,6 +43,7 @@ from tests.service.steps import (
 )
 from tests.support.http_stub import http_stub
 from tests.support.service import new_id
+from tests.teams.steps import add, new_team, remove
 
 
 def seen(caller, **filters):
@@ -194,16 +193,16 @@ def test_a_reader_sees_their_scopes_requests_but_decides_none(company):
 
 def test_an_approval_checks_the_user_the_team_and_the_projects_group_again(service, company):
     user, boss = company.employee, company.manager
-    team = add_team(company, user)
+    team = new_team(company, user)
     allow(boss, company.editor, teamId=team, projectGroupId=company.group).ok()
     request = ask(user, company.editor, projectId=company.p1).ok()
 
     service.chessboard.put(company.p1, company_id=company.id, project_group_id=None)
     assert decide(boss, "approve", request).outcome == NOT_ELIGIBLE
     service.chessboard.put(company.p1, company_id=company.id, project_group_id=company.group)
-    leave(company, team, user).ok()
+    remove(company.manager, team, user).ok()
     assert decide(boss, "approve", request).outcome == NOT_ELIGIBLE
-    boss.post(f"/teams/{team}/members", {"userId": user.id}).ok()
+    add(boss, team, user).ok()
     set_status(boss, user, "Blocked").ok()
     assert decide(boss, "approve", request)["code"] == "IDENTITY_USER_INVALID_STATUS_TRANSITION"
     set_status(boss, user, "Active").ok()

@@ -50,5 +50,8 @@ CHORES: dict[str, Step] = {
     "reviews": lambda means, should_stop: review_chores.work_due(
         means.db, means.actor, should_stop
     ),
+    "sponsors": lambda means, should_stop: request_chores.tell_of_lapsed_sponsors(
+        means.db, means.ask_placement, should_stop
+    ),
     "notices": lambda means, should_stop: notice_chores.tell_due(*means, should_stop),
 }

@@ -15,6 +15,7 @@ from pin_identity.services.write.change import Change, changing
 from pin_identity.store import database
 from pin_identity.store.database import Database
 from pin_identity.telemetry import Metric
+from pin_identity.workflows.notices import lapsed_sponsors
 from pin_identity.workflows.requests import eligibility_store, records, request_store
 
 _BATCH_ROWS = 500
@@ -33,9 +34,9 @@ def lapse_due(db: Database, actor: Actor, should_stop: ShouldStop) -> int:
 
 
 def tell_of_lapsed_sponsors(
-    db: Database, actor: Actor, ask_placement: AskPlacement, should_stop: ShouldStop
+    db: Database, ask_placement: AskPlacement, should_stop: ShouldStop
 ) -> int:
-    return 0
+    return lapsed_sponsors.tell_of(db, ask_placement, should_stop, lapsed_sponsors.ELIGIBILITIES)
 
 
 def _lapse_batch(

@@ -14,15 +14,15 @@ from pin_identity.domain.eligibilities import Approval, Eligibility, Eligibility
 from pin_identity.domain.errors import Code, Refusal
 from pin_identity.domain.roles import Right
 from pin_identity.domain.scopes import Scope
+from pin_identity.domain.teams import Team, team_not_found
 from pin_identity.services.placements import AskPlacement, ask_about, read_again
 from pin_identity.services.write.change import Change
 from pin_identity.services.write.grant_rules import refuse_platform
 from pin_identity.services.write.offers import Offer, check_offer
 from pin_identity.services.write.writing import Write, WriteRequest, Written, writing
-from pin_identity.store import users
+from pin_identity.store import team_members, teams, users
 from pin_identity.store.database import Database
 from pin_identity.workflows.requests import eligibility_store, reading, records
-from pin_identity.workflows.requests.eligibility_store import TeamFacts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,8 +52,8 @@ def create(
         # As in a grant, the caller's right is judged first, then whom it is for, then the rest.
         scope = wanted.scope._replace(organization_id=company_id)
         caller.require_manage(scope, read_again(db, scope, answer)())
-        team = _team(db, wanted, caller)
-        _require_people(db, wanted, team, company_id)
+        team = _active_team(db, wanted.team_id, company_id) if wanted.team_id else None
+        _require_users(db, wanted, company_id)
         offer = Offer(
             role_id=wanted.role_id,
             scope=wanted.scope,
@@ -61,7 +61,7 @@ def create(
             answer=answer,
             requested_at=requested_at,
             term=wanted.max_term,
-            covers_grantor=_is_self_service(wanted, team, caller),
+            covers_grantor=_is_self_service(db, wanted, caller),
         )
         role = check_offer(write, caller, offer)
         _require_room(db, company_id, write.now)
@@ -115,7 +115,7 @@ def adopt(
             expires_at=old.expires_at,
             answer=answer,
             term=old.max_term,
-            covers_grantor=_is_self_service(old, _team(db, old, caller), caller),
+            covers_grantor=_is_self_service(db, old, caller),
         )
         check_offer(write, caller, offer)
         new = old.but(sponsor_user_id=caller.user_id)
@@ -186,33 +186,24 @@ def _lock_what_it_names(
         write.locks.user(named.user_id, within=company_id)
 
 
-def _team(db: Database, named: WantedEligibility | Eligibility, caller: Caller) -> TeamFacts | None:
-    if named.team_id is None:
-        return None
-    return eligibility_store.team_facts(
-        db, named.team_id, company_id=caller.company, member=caller.user_id
-    )
-
-
-def _is_self_service(
-    named: WantedEligibility | Eligibility, team: TeamFacts | None, sponsor: Caller
-) -> bool:
+def _is_self_service(db: Database, named: WantedEligibility | Eligibility, sponsor: Caller) -> bool:
     """Whether its sponsor could take the role by it, with nobody else's consent."""
     if named.approval is Approval.REQUIRED or sponsor.is_staff:
         return False
     if named.team_id:
-        return team is not None and team.has_member
+        return bool(team_members.among(db, named.team_id, [sponsor.user_id]))
     return named.user_id in (None, sponsor.user_id)
 
 
-def _require_people(
-    db: Database, wanted: WantedEligibility, team: TeamFacts | None, company_id: UUID
-) -> None:
+def _active_team(db: Database, team_id: UUID, company_id: UUID) -> Team:
+    if (team := teams.find(db, team_id, company_id=company_id)) is None:
+        raise team_not_found(team_id)
+    team.require_active()
+    return team
+
+
+def _require_users(db: Database, wanted: WantedEligibility, company_id: UUID) -> None:
     """A Blocked user may be named, as in a team: they can do nothing until they are back."""
-    if wanted.team_id and team is None:
-        raise Refusal(Code.TEAM_NOT_FOUND, f"There is no team {wanted.team_id}.")
-    if team and team.is_archived:
-        raise Refusal(Code.TEAM_ARCHIVED, "The team is Archived.")
     named = [*filter(None, [wanted.user_id]), *wanted.approver_user_ids]
     found = {u.user_id: u for u in users.find_all(db, named) if u.company_id == company_id}
     for user_id in named:

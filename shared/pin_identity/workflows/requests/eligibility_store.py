@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
 from uuid import UUID
 
 from pin_identity.domain.eligibilities import Eligibility, EligibilityStatus
@@ -52,12 +51,6 @@ class EligibilityFilter:
     status: EligibilityStatus | None = None
 
 
-class TeamFacts(NamedTuple):
-    name: str
-    is_archived: bool
-    has_member: bool
-
-
 def find(db: Database, eligibility_id: UUID, *, company_id: UUID) -> Eligibility | None:
     return db.query(
         f"{_SELECT} WHERE eligibility_id = %(id)s AND company_id = %(company_id)s",
@@ -73,19 +66,6 @@ def is_for(db: Database, eligibility_id: UUID, user_id: UUID) -> bool:
         bool,
         id=eligibility_id,
         subject=user_id,
-    )
-
-
-def team_facts(db: Database, team_id: UUID, *, company_id: UUID, member: UUID) -> TeamFacts | None:
-    return db.query(
-        """SELECT name, status = 'Archived' AS is_archived, EXISTS (
-            SELECT FROM identity.team_members WHERE (team_id, user_id) = (%(id)s, %(member)s)
-        ) AS has_member
-        FROM identity.teams WHERE team_id = %(id)s AND company_id = %(company_id)s""",
-        lambda rows: TeamFacts(**rows[0]) if rows else None,
-        id=team_id,
-        company_id=company_id,
-        member=member,
     )
 
 
