@@ -16,6 +16,7 @@ from tests.reviews.steps import (
 from tests.service.steps import (
     CHESSBOARD_DOWN,
     INVALID,
+    NO_CHESSBOARD,
     NO_ROLE,
     NO_USER,
     READ,
@@ -115,17 +116,21 @@ def test_inherited_access_is_context_and_no_item(company):
 def test_a_project_whose_group_is_unknown_is_placed_or_else_counted(service, company):
     inside = editor_of(company, projectId=company.p1).assignment
     editor_of(company, projectId=company.add_project())
-    lost = editor_of(company, projectId=(gone := company.add_project(company.group)))
+    gone = company.add_project(company.group)
+    editor_of(company, projectId=gone)
     forget_the_catalog(service)
     service.chessboard.put(gone, company_id=new_id())
 
     review = open_review(company.manager, projectGroupId=company.group).ok()
 
     assert ids(items(company.manager, review)) == ids([inside])
-    assert review["unplaced"] == len([lost])
+    assert review["unplaced"] == 1
     assert company.p1 in ids(listed(company.manager, "/scopes"), "scopeId")
     service.configure(**CHESSBOARD_DOWN)
     assert open_review(company.manager, projectGroupId=company.group).status == 503
+    service.configure(**NO_CHESSBOARD)
+    alone = open_review(company.manager, projectGroupId=company.group).ok()
+    assert (alone["progress"]["items"], alone["unplaced"]) == (1, 1)
 
 
 def test_each_reader_sees_the_items_in_their_scopes_and_others_no_review(company):
