@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from pin_identity.domain.times import format_instant
 from tests.service.steps import listed
+from tests.support.service import new_id
 
 NO_REVIEW = (404, "IDENTITY_REVIEW_NOT_FOUND")
 NO_ITEM = (404, "IDENTITY_REVIEW_ITEM_NOT_FOUND")
@@ -66,3 +67,13 @@ def let_fall_due(service, review):
 def status_of(service, assignment):
     sql = "SELECT status FROM identity.role_assignments WHERE assignment_id = %s"
     return service.sql(sql, assignment["assignmentId"])[0]["status"]
+
+
+def team_of_editors(company, *members):
+    """The id of a team "Sales", through which these users hold `editor`."""
+    team = company.manager.post("/teams", {"name": "Sales"}).ok()["teamId"]
+    grant = {"teamId": team, "roleId": company.editor, "scopeType": "Organization"}
+    company.manager.post("/team-grants", grant, key=new_id()).ok()
+    for user in members:
+        company.manager.post(f"/teams/{team}/members", {"userId": user.id}, key=new_id()).ok()
+    return team

@@ -15,6 +15,7 @@ from tests.reviews.steps import (
     open_review,
     reread,
     status_of,
+    team_of_editors,
 )
 from tests.service.steps import (
     MANAGE,
@@ -97,11 +98,7 @@ def test_once_it_is_due_the_unanswered_go_or_stay_as_it_says(service, company, b
 
 def test_a_close_revokes_eligibilities_and_one_members_assignment(service, company):
     manager, member, colleague = company.manager, company.add_user(), company.add_user()
-    team = manager.post("/teams", {"name": "Sales"}).ok()["teamId"]
-    grant = {"teamId": team, "roleId": company.editor, "scopeType": "Organization"}
-    manager.post("/team-grants", grant).ok()
-    for user in (member, colleague):
-        manager.post(f"/teams/{team}/members", {"userId": user.id}).ok()
+    team_of_editors(company, member, colleague)
     (assignment,) = manager.get("/role-assignments", userId=member.id)["items"]
     users = (member, colleague, company.add_user())
     going, staying, gone = (allow(manager, company.editor, userId=u.id).ok() for u in users)

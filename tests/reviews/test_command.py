@@ -2,10 +2,13 @@
 
 import csv
 
+import pytest
+
 from pin_identity.cli import reviewing
 from tests.cli.conftest import Company
 
 
+@pytest.mark.slow
 def test_a_reviewer_with_no_right_works_by_name_and_the_evidence_is_whole(stack, tmp_path):
     company = Company(stack, tmp_path)
     company.name_scopes()

@@ -15,6 +15,7 @@ from tests.reviews.steps import (
     path,
     reread,
     status_of,
+    team_of_editors,
 )
 from tests.service.steps import (
     CHESSBOARD_DOWN,
@@ -76,11 +77,7 @@ def test_a_manager_decides_only_within_their_scope_as_it_is_now(service, company
 
 def test_nobody_decides_on_their_own_access_by_name_or_through_a_team(company):
     manager, member, colleague = company.manager, company.employee, company.add_user()
-    team = manager.post("/teams", {"name": "Sales"}).ok()["teamId"]
-    grant = {"teamId": team, "roleId": company.editor, "scopeType": "Organization"}
-    manager.post("/team-grants", grant).ok()
-    for user in (member, colleague):
-        manager.post(f"/teams/{team}/members", {"userId": user.id}).ok()
+    team = team_of_editors(company, member, colleague)
     for whom in ({"userId": member.id}, {"teamId": team}, {}):
         allow(manager, company.editor, **whom).ok()
     review = open_review(manager, roleId=company.editor, reviewerUserIds=[member.id]).ok()
