@@ -18,16 +18,17 @@ def tell_them(db: Database, kind: NoticeKind, review: Review, scope_ids: Collect
     """`scope_ids` are the groups and projects of the items that are still undecided."""
     if not review.progress.undecided:
         return
+    company_id = review.scope_organization_id
     news = News(
         kind=kind,
         subject_type=SubjectType.ACCESS_REVIEW,
         subject_id=review.review_id,
-        company_id=review.scope_organization_id,
+        company_id=company_id,
         role_id=review.role_id,
         scope=review.scope,
         at=review.due_at,
     )
-    tell(db, news, review.reviewer_user_ids or _managers(db, news.company_id, scope_ids))
+    tell(db, news, review.reviewer_user_ids or _managers(db, company_id, scope_ids))
 
 
 def _managers(db: Database, company_id: UUID, scope_ids: Collection[UUID]) -> list[UUID]:
