@@ -132,5 +132,6 @@ COMMANDS: dict[str, type[Command]] = {
     "recover-read": recovery.Read,
     "recover-apply": recovery.Apply,
     "recover-report": recovery.Report,
+    "recover-look-over": recovery.LookOver,
     "recover-finish": recovery.Finish,
 }

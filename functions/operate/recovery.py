@@ -34,9 +34,11 @@ class Read(_Step):
 
 
 class Apply(_Step):
+    last_mark_at: Instant | None = None
+
     def run(self, run: Run) -> Json:
         with run.one_page() as should_stop:
-            page = mending.mend(run.db, run.actor, self.recovery_id, should_stop)
+            page = mending.mend(run.db, run.actor, self.recovery_id, self.last_mark_at, should_stop)
         return page.model_dump(mode="json")
 
 
@@ -45,6 +47,15 @@ class Report(_Step):
 
     def run(self, run: Run) -> Json:
         return ending.report(run.db, self.recovery_id, self.cursor).model_dump(mode="json")
+
+
+class LookOver(_Step):
+    last_mark_at: Instant | None = None
+    cursor: str | None = Field(None, pattern=r"^[0-9a-f-]{36,72}$")
+
+    def run(self, run: Run) -> Json:
+        page = ending.to_look_over(run.db, self.recovery_id, self.last_mark_at, self.cursor)
+        return page.model_dump(mode="json")
 
 
 class Finish(_Step):

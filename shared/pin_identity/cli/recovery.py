@@ -44,12 +44,17 @@ def recover(call: Invoke, bar: Progress, *, dry_run: bool, lost_grants: Path | N
         bar.advance(task, page["records"])
 
     task = bar.add_task("Judging users", total=None)
-    while not (page := step("apply"))["done"]:
+    while not (page := step("apply", lastMarkAt=survey["lastMarkAt"]))["done"]:
         bar.advance(task, page["users"])
 
     users, cursor = [], None
     while (page := step("report", cursor=cursor))["users"]:
         users += page["users"]
+        cursor = page["nextCursor"]
+
+    doubts, cursor = [], None
+    while (page := step("look-over", lastMarkAt=survey["lastMarkAt"], cursor=cursor))["items"]:
+        doubts += page["items"]
         cursor = page["nextCursor"]
 
     # The file is written first, because the last step makes the database forget the findings.
@@ -64,9 +69,21 @@ def recover(call: Invoke, bar: Progress, *, dry_run: bool, lost_grants: Path | N
         **summary,
         "unreadableRecords": unreadable,
         "users": sorted(users, key=lambda user: user["fullName"] or ""),
+        "lookOver": _to_look_over(doubts, users, summary["teamGrants"]),
         "lostGrants": len(rows),
         "lostGrantsFile": str(path) if is_written else None,
     }
+
+
+def _to_look_over(doubts: list[Json], users: list[Json], team_grants: list[Json]) -> list[Json]:
+    """The likeliest first. A dry run still finds in the database what a real run would end."""
+    plans = (plan for user in users for plan in user["endedPlans"])
+    ended = {plan["id"] for plan in plans if plan["kind"] != "TeamGrant"}
+    ended |= {each["teamGrantId"] for each in team_grants if not each["shortenedTo"]}
+    return sorted(
+        (each for each in doubts if each["id"] not in ended),
+        key=lambda each: (not each["isLikely"], each["companyId"], each["kind"]),
+    )
 
 
 def _write(path: Path, rows: list[list[str]]) -> bool:

@@ -14,12 +14,26 @@ _LISTS = {
     "shortened": "Shortened again",
     "lostGrants": "Lost grant",
     "lostExtensions": "Lost extension",
+    "lostTeamAccess": "Lost access from a team",
 }
+_KINDS = {
+    "Membership": "Membership",
+    "TeamGrant": "Team grant",
+    "Eligibility": "Eligibility",
+    "ScheduledGrant": "Scheduled grant",
+    "AccessRequest": "Request",
+    "AccessReview": "Open review",
+}
+_IN_DOUBT = (
+    "These memberships, team grants, eligibilities and plans are as the backup had them. Any may "
+    "have been ended since, and can still give access. Look them over:"
+)
 _LOOK_OVER = (
     "Snapshots do not show these, so look them over: roles that were archived, terms and grants "
     "that were taken from someone while they were Blocked, people who were blocked or archived "
     "before they had a role, companies' settings, projects that were moved or deleted in the "
-    "catalog, people's edited addresses, and erasures."
+    "catalog, people's edited addresses, erasures, leavers' dates, roles' policies, and decisions "
+    "in open reviews."
 )
 
 
@@ -37,6 +51,13 @@ def show(result: Json) -> None:
         console.print()
     if rows := [row for user in result["users"] for row in _user_rows(user)]:
         print_table(["User", "Difference", "Role", "Scope", "Ends", "User id"], rows)
+        console.print()
+    if rows := [_team_grant_row(each) for each in result["teamGrants"]]:
+        print_table(["Team", "Difference", "Role", "Ends", "Team grant id"], rows)
+        console.print()
+    if rows := [_doubt_row(each) for each in result["lookOver"]]:
+        console.print(_IN_DOUBT)
+        print_table(["Kind", "User", "Team", "Role", "Scope", "Sign", "Id", "Company"], rows)
         console.print()
     for line in (*_what_is_unseen(result), _LOOK_OVER, *_what_is_next(result)):
         console.print(plain(line))
@@ -64,6 +85,30 @@ def _user_rows(user: Json) -> Iterator[list[object]]:
             place = held["scopeIds"]["projectId"] or held["scopeIds"]["projectGroupId"] or ""
             scope = f"{held['scopeType']} {place}".strip()
             yield row(label, held["roleCode"], scope, held["expiresAt"] or "never")
+    for plan in user["endedPlans"]:
+        yield row(_outcome(plan), plan["roleCode"], _scope(plan), plan["expiresAt"])
+
+
+def _outcome(plan: Json) -> str:
+    if plan["kind"] == "TeamGrant":
+        return "Kept out of a team grant that was on its way"
+    outcome = f"due at {plan['startsAt']} failed" if plan["wasDue"] else "cancelled"
+    return f"{_KINDS[plan['kind']]} {outcome}"
+
+
+def _team_grant_row(grant: Json) -> list[object]:
+    label = "Shortened again" if grant["shortenedTo"] else "Revoked again"
+    return [grant["teamName"], label, grant["roleCode"], grant["shortenedTo"], grant["teamGrantId"]]
+
+
+def _doubt_row(doubt: Json) -> list[object]:
+    names = (doubt[name] for name in ("fullName", "teamName", "roleCode"))
+    sign = "Access from it was taken" if doubt["isLikely"] else None
+    return [_KINDS[doubt["kind"]], *names, _scope(doubt), sign, doubt["id"], doubt["companyId"]]
+
+
+def _scope(each: Json) -> str | None:
+    return " ".join(filter(None, (each["scopeType"], each["placeId"]))) or None
 
 
 def _what_is_unseen(result: Json) -> Iterator[str]:

@@ -6,13 +6,16 @@ count up through the lost versions again.
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from enum import StrEnum
 from typing import NamedTuple
 from uuid import UUID
+
+from pydantic import Field
 
 from pin_identity.domain.access import outlasts
 from pin_identity.domain.assignments import Assignment, AssignmentStatus
 from pin_identity.domain.directory import User, UserStatus
-from pin_identity.domain.resource import Resource
+from pin_identity.domain.resource import Instant, Resource
 from pin_identity_consumer.decision import has_ended
 from pin_identity_consumer.events import (
     ActiveAssignment,
@@ -23,6 +26,7 @@ from pin_identity_consumer.events import (
 
 REAL_RECOVERY = UUID(int=0)
 """The id of the recovery that changes things. Each dry run has an id of its own."""
+COMMENT = "The database had lost this change, and it was recovered from the topic."
 
 
 class LostSnapshot(NamedTuple):
@@ -54,6 +58,27 @@ class Case(NamedTuple):
     """The assignments in the newest of `with_access(lost)`."""
 
 
+class PlanKind(StrEnum):
+    SCHEDULED_GRANT = "ScheduledGrant"
+    REQUEST = "AccessRequest"
+    TEAM_GRANT = "TeamGrant"
+
+
+class Plan(Resource):
+    """What waits in the backup to give one user access: a start, a request, or a team's grant."""
+
+    id: UUID
+    kind: PlanKind
+    role_code: str
+    scope_type: str
+    place_id: UUID | None
+    """The group or the project."""
+    starts_at: Instant | None
+    expires_at: Instant | None
+    was_due: bool
+    """Whether a job was to carry it out in the lost span."""
+
+
 class Verdict(NamedTuple):
     status: UserStatus | None
     """Blocked or Archived, if the user must be made so again."""
@@ -62,6 +87,9 @@ class Verdict(NamedTuple):
     lost_grants: list[ActiveAssignment]
     lost_extensions: list[ActiveAssignment]
     """The database has these assignments, with an earlier end that has not come yet."""
+    lost_team_access: list[ActiveAssignment]
+    """These came from a team. Only the team's grant, or a membership, can bring one back."""
+    ended_plans: Sequence[Plan] = ()
 
 
 class UserDifference(Resource):
@@ -76,11 +104,13 @@ class UserDifference(Resource):
     shortened: list[ActiveAssignment]
     lost_grants: list[ActiveAssignment]
     lost_extensions: list[ActiveAssignment]
+    lost_team_access: list[ActiveAssignment] = Field(default_factory=list)
+    ended_plans: list[Plan] = Field(default_factory=list)
 
     @property
     def is_empty(self) -> bool:
-        taken = (self.status, self.revoked, self.shortened)
-        lost = (self.is_unblock_lost, self.lost_grants, self.lost_extensions)
+        taken = (self.status, self.revoked, self.shortened, self.ended_plans)
+        lost = (self.is_unblock_lost, self.lost_grants, self.lost_extensions, self.lost_team_access)
         return self.full_name is not None and not any((*taken, *lost))
 
     def after(self, earlier: "UserDifference | None") -> "UserDifference":
@@ -91,6 +121,7 @@ class UserDifference(Resource):
             status=self.status or earlier.status,
             revoked=earlier.revoked + self.revoked,
             shortened=earlier.shortened + self.shortened,
+            ended_plans=earlier.ended_plans + self.ended_plans,
         )
 
 
@@ -134,10 +165,14 @@ def judge(case: Case, decisions: Decisions, now: datetime) -> Verdict:
         for held in case.assignments
         if held.status is AssignmentStatus.ACTIVE and not held.is_overdue(now)
     }
-    verdict = Verdict(status, [], [], [], [])
+    verdict = Verdict(status, [], [], [], [], [])
     for given in _given_and_lost(case, status, now):
-        is_running = given.assignment_id in running
-        (verdict.lost_extensions if is_running else verdict.lost_grants).append(given)
+        if given.team_grant_id:
+            verdict.lost_team_access.append(given)
+        elif given.assignment_id in running:
+            verdict.lost_extensions.append(given)
+        else:
+            verdict.lost_grants.append(given)
 
     showing = with_access(case.lost)
     lost_ends = {each.assignment_id: each.expires_at for each in case.newest_held}
@@ -169,6 +204,8 @@ def describe(
         shortened=[_as_listed(held, end) for held, end in verdict.shorten],
         lost_grants=verdict.lost_grants,
         lost_extensions=verdict.lost_extensions,
+        lost_team_access=verdict.lost_team_access,
+        ended_plans=list(verdict.ended_plans),
     )
 
 
@@ -186,7 +223,7 @@ def _status_to_restore(case: Case, decisions: Decisions) -> UserStatus | None:
 
 
 def _given_and_lost(case: Case, status: UserStatus | None, now: datetime) -> list[ActiveAssignment]:
-    """The direct grants, and the longer terms, that the database has lost.
+    """The grants, and the longer terms, that the database has lost.
 
     Someone who ends up Blocked or Archived has none: they can be granted nothing, and their
     snapshots do not show what was taken from them last.
@@ -203,8 +240,8 @@ def _given_and_lost(case: Case, status: UserStatus | None, now: datetime) -> lis
         is_untouched = held.updated_at < seen_at or held.status is AssignmentStatus.EXPIRED
         return is_untouched and held.is_extended_by(grant.expires_at)
 
-    direct = (grant for grant in case.newest_held if grant.team_grant_id is None)
-    return [grant for grant in direct if not has_ended(grant.expires_at, now) and is_lost(grant)]
+    running = (grant for grant in case.newest_held if not has_ended(grant.expires_at, now))
+    return [grant for grant in running if is_lost(grant)]
 
 
 def _is_after(instant: datetime | None, snapshot: LostSnapshot) -> bool:
@@ -223,5 +260,5 @@ def _as_listed(held: Assignment, end: datetime | None) -> ActiveAssignment:
         scope_type=held.scope_type,
         scope_ids=ids,
         expires_at=end,
-        team_grant_id=None,
+        team_grant_id=held.team_grant_id,
     )

@@ -16,6 +16,7 @@ from pin_identity.store.timeouts import LONGEST_SILENCE
 OF_USER = "user_id = %(id)s"
 OF_ROLE = "role_id = %(id)s"
 OF_TEAM = "team_id = %(id)s"
+NAMED_REQUESTS = "request_id = ANY (%(ids)s::uuid[])"
 IN_SCOPES = """company_id = %(company_id)s
     AND (scope_project_id = ANY (%(ids)s::uuid[])
          OR scope_project_group_id = ANY (%(ids)s::uuid[]))"""

@@ -37,6 +37,7 @@ _GRANTS = SQL("""
         identity.idempotency_keys, identity.outbox, identity.fan_out, identity.deleted_scopes,
         identity.marks, identity.consumers, identity.topic_refill, identity.rewind,
         identity.lost_snapshots, identity.lost_roles, identity.recovery_users,
+        identity.lost_team_access, identity.lost_team_grants,
         identity.team_members, identity.team_fan_out, identity.team_kept_out,
         identity.notices, identity.unmailed_notices
         TO {login}""")

@@ -1,7 +1,10 @@
 """The table `rewind`, whose row closes the service."""
 
+from datetime import datetime
+
 from pin_identity.domain.errors import Rewound
 from pin_identity.store.database import Database
+from pin_identity.store.rows import scalar
 
 # A relay may have recorded a mark that it has not sent yet. After a recovery, marks go on from this
 # far above the highest lost one, so that such a mark is not taken for another rewind.
@@ -49,6 +52,12 @@ def reopen(db: Database) -> None:
 
 def is_closed(db: Database) -> bool:
     return db.query("SELECT FROM identity.rewind WHERE only_row", bool)
+
+
+def noticed_at(db: Database) -> datetime | None:
+    sql = "SELECT max(noticed_at) FROM identity.rewind WHERE only_row"
+    at: datetime | None = db.query(sql, scalar)
+    return at
 
 
 def require_open(db: Database) -> None:

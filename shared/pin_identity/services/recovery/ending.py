@@ -6,10 +6,19 @@ from uuid import UUID
 from pin_identity import telemetry
 from pin_identity.domain.errors import Code, Refusal
 from pin_identity.domain.recovery import REAL_RECOVERY, RoleDifference, UserDifference
+from pin_identity.domain.recovery_report import Doubt, TeamGrantDifference
 from pin_identity.domain.resource import Instant, Resource
+from pin_identity.services.recovery import plans
 from pin_identity.store import recovery, rewind
 from pin_identity.store.database import Database
-from pin_identity.store.recovery import decisions, lost_roles, lost_snapshots, recovery_users
+from pin_identity.store.recovery import (
+    decisions,
+    doubts,
+    lost_roles,
+    lost_snapshots,
+    lost_teams,
+    recovery_users,
+)
 from pin_identity.telemetry import Metric
 
 
@@ -18,11 +27,17 @@ class DifferencesPage(Resource):
     next_cursor: UUID | None
 
 
+class DoubtsPage(Resource):
+    items: list[Doubt]
+    next_cursor: str | None
+
+
 class Summary(Resource):
     was_closed: bool
     lost_snapshots: int
     republished: int
     roles: list[RoleDifference]
+    team_grants: list[TeamGrantDifference]
     last_trace_at: Instant | None
     """The newest instant that the topic shows of the lost database."""
     writes_since_restore: int
@@ -31,6 +46,14 @@ class Summary(Resource):
 def report(db: Database, recovery_id: UUID, cursor: UUID | None) -> DifferencesPage:
     page = recovery_users.differences(db, recovery_id, after=cursor)
     return DifferencesPage(users=page, next_cursor=page[-1].user_id if page else None)
+
+
+def to_look_over(
+    db: Database, recovery_id: UUID, last_mark_at: datetime | None, cursor: str | None
+) -> DoubtsPage:
+    made_by = plans.lost_span(db, recovery_id, last_mark_at).last_trace_at
+    page = doubts.page(db, recovery_id, made_by=made_by, after=cursor)
+    return DoubtsPage(items=page, next_cursor=page[-1].key if page else None)
 
 
 def finish(db: Database, recovery_id: UUID, vouched_until: datetime | None) -> Summary:
@@ -45,6 +68,7 @@ def finish(db: Database, recovery_id: UUID, vouched_until: datetime | None) -> S
             lost_snapshots=count,
             republished=recovery_users.count(db, recovery_id),
             roles=lost_roles.differences(db, recovery_id),
+            team_grants=lost_teams.differences(db, recovery_id),
             last_trace_at=last_trace,
             writes_since_restore=decisions.count_by_people(db, after=last_trace)
             if last_trace

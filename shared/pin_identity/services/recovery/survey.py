@@ -24,6 +24,8 @@ class Survey(Resource):
     vouched_until: Instant | None
     """All that was taken away before this reached the topic, except from those in `behind`."""
     behind: list[Behind]
+    last_mark_at: Instant | None
+    """When the newest lost mark was made."""
 
 
 @dataclass
@@ -68,6 +70,7 @@ def begin(db: Database, marks_reader: Reader, access_reader: Reader, *, dry_run:
         offsets=offsets,
         vouched_until=last.as_of if last else None,
         behind=last.behind if last else [],
+        last_mark_at=last.made_at if last else None,
     )
 
 

@@ -61,6 +61,12 @@ def of_deleted_projects(change: Change) -> None:
     _end(change, _ALL, dependents.IN_DELETED_PROJECT, RevokeReason.SCOPE_DELETED)
 
 
+def recovered_requests(change: Change, request_ids: Collection[UUID]) -> None:
+    """For `recover`: these were answered in commits that the database has lost."""
+    condition, reason = dependents.NAMED_REQUESTS, RevokeReason.RECOVERED
+    _end(change, [REQUESTS], condition, reason, ids=as_array(request_ids))
+
+
 def _end(
     change: Change, tables: Collection[Table], condition: str, reason: str, **values: object
 ) -> None:

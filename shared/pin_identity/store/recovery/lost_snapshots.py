@@ -8,6 +8,7 @@ from uuid import UUID
 from pydantic import TypeAdapter
 
 from pin_identity.domain.directory import UserStatus
+from pin_identity.domain.lost_plans import Vanished
 from pin_identity.domain.recovery import LostSnapshot, status_in
 from pin_identity.store.database import Database
 from pin_identity.store.rows import Row, as_array, as_json, column
@@ -122,6 +123,36 @@ def assignments_in(
         recovery_id=recovery_id,
         user_ids=as_array(event_ids),
         event_ids=as_array(event_ids.values()),
+    )
+
+
+def last_seen(
+    db: Database, recovery_id: UUID, vanished: Mapping[UUID, Mapping[UUID, Vanished]]
+) -> Mapping[UUID, list[tuple[ActiveAssignment, datetime]]]:
+    """For each user, these assignments as they were last listed, and when they were gone."""
+
+    def read(rows: list[Row]) -> Mapping[UUID, list[tuple[ActiveAssignment, datetime]]]:
+        found = defaultdict(list)
+        for user_id, listed, gone_at in map(dict.values, rows):
+            found[user_id].append((ActiveAssignment.model_validate_json(listed), gone_at))
+        return found
+
+    wanted = [
+        {"user_id": user_id, "assignment_id": id_, **each._asdict()}
+        for user_id, of_user in vanished.items()
+        for id_, each in of_user.items()
+    ]
+    return db.query(
+        """SELECT s.user_id,
+            assignments ->> (array_position(assignment_ids, assignment_id) - 1) AS listed, gone_at
+        FROM json_to_recordset(%(wanted)s::json)
+            AS wanted (user_id uuid, assignment_id uuid, last_seen_in uuid, gone_at timestamptz)
+        JOIN identity.lost_snapshots s ON (s.user_id, s.event_id) = (wanted.user_id, last_seen_in)
+        WHERE recovery_id = %(recovery_id)s AND s.user_id = ANY (%(user_ids)s::uuid[])""",
+        read,
+        recovery_id=recovery_id,
+        wanted=as_json(wanted),
+        user_ids=as_array({each["user_id"] for each in wanted}),
     )
 
 
