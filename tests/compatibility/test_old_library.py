@@ -1,11 +1,15 @@
 """An earlier release's consumer library follows today's topic, and agrees with today's service."""
 
+from functools import partial
 from itertools import product
 
 import pytest
 
 from tests.compatibility.history import RELEASE_MARKS
 from tests.compatibility.old_code import old_cache
+from tests.requests.steps import add_team, allow, ask, decide, in_scope, leave
+from tests.reviews.steps import let_fall_due, mark, open_review
+from tests.schedules.steps import let_leave, let_start, schedule
 from tests.support.service import new_id
 
 pytestmark = RELEASE_MARKS
@@ -24,29 +28,7 @@ def cache(release, service, company, broker, topic):
 
 def test_the_old_library_agrees_with_the_service_after_each_kind_of_change(service, company, cache):
     manager, employee, editor = company.manager, company.employee, company.editor
-    places = {
-        "another company": (new_id(), None, None),
-        "company": (company.id, None, None),
-        "group": (company.id, company.group, None),
-        "p1": (company.id, company.group, company.p1),
-        "p2": (company.id, company.group, company.p2),
-    }
-
-    def agreed():
-        """Compares all answers, and returns the places where the employee may edit."""
-        service.relay()
-        editable = []
-        for user in (service.admin, manager, employee):
-            version = service.internal.get(f"/internal/v1/users/{user.id}/access").ok()["version"]
-            assert version == 0 or cache("wait_for", user_id=user.id, version=version, timeout=20)
-            for permission, place in product(PERMISSIONS, places):
-                allowed = library_allows(cache, user, permission, *places[place])
-                expected = service_allows(service, user, permission, *places[place])
-                assert allowed == expected, (user.id, permission, place)
-                if allowed and user is employee and permission == "doc.edit":
-                    editable.append(place)
-        assert cache("unreadable_records") == 0
-        return editable
+    agreed = partial(compare, service, company, cache)
 
     assert agreed() == []
     manager.grant(employee, editor, projectId=company.p1, expiresAt="2999-01-01T00:00:00.5Z").ok()
@@ -74,6 +56,47 @@ def test_the_old_library_agrees_with_the_service_after_each_kind_of_change(servi
     assert agreed() == []
 
 
+def test_the_old_library_follows_schedules_teams_requests_and_reviews(service, company, cache):
+    manager, employee, editor = company.manager, company.employee, company.editor
+    agreed = partial(compare, service, company, cache)
+    in_p1, in_p2 = ({"projectId": project} for project in (company.p1, company.p2))
+
+    scheduled = schedule(manager, employee, editor, **in_p1).ok()
+    service.due_work()
+    assert agreed() == []
+    let_start(service, scheduled)
+    service.due_work()
+    assert agreed() == ["p1"]
+
+    team = add_team(company, employee)
+    terms = in_scope(editor, {"teamId": team, "projectGroupId": company.group})
+    team_grant = manager.post("/team-grants", terms, key=new_id()).ok()
+    assert agreed() == ["group", "p1", "p2"]
+    leave(company, team, employee).ok()
+    assert agreed() == ["p1"]
+    manager.post(f"/teams/{team}/members", {"userId": employee.id}).ok()
+    assert agreed() == ["group", "p1", "p2"]
+    manager.post(f"/team-grants/{team_grant['teamGrantId']}/revoke").ok()
+    assert agreed() == ["p1"]
+
+    allow(manager, editor, userId=employee.id).ok()
+    asked = ask(employee, editor, **in_p2).ok()
+    assert agreed() == ["p1"]
+    approved = decide(manager, "approve", asked).ok()
+    assert agreed() == ["p1", "p2"]
+
+    review = open_review(manager, roleId=editor, ifUnanswered="Revoke").ok()
+    mark(manager, review, "Keep", approved)
+    assert agreed() == ["p1", "p2"]
+    let_fall_due(service, review)
+    service.due_work()
+    assert agreed() == ["p2"]
+
+    let_leave(service, employee)
+    service.due_work()
+    assert agreed() == []
+
+
 def test_the_old_library_ends_access_on_time_with_no_further_event(service, company, cache):
     employee = company.employee
     kept = company.add_role("reader", ["doc.read"])
@@ -88,6 +111,31 @@ def test_the_old_library_ends_access_on_time_with_no_further_event(service, comp
 
     assert library_allows(cache, employee, "doc.read", company.id)
     assert not library_allows(cache, employee, "doc.edit", company.id)
+
+
+def compare(service, company, cache):
+    """Compares all answers, and returns the places where the employee may edit."""
+    manager, employee = company.manager, company.employee
+    places = {
+        "another company": (new_id(), None, None),
+        "company": (company.id, None, None),
+        "group": (company.id, company.group, None),
+        "p1": (company.id, company.group, company.p1),
+        "p2": (company.id, company.group, company.p2),
+    }
+    service.relay()
+    editable = []
+    for user in (service.admin, manager, employee):
+        version = service.internal.get(f"/internal/v1/users/{user.id}/access").ok()["version"]
+        assert version == 0 or cache("wait_for", user_id=user.id, version=version, timeout=20)
+        for permission, place in product(PERMISSIONS, places):
+            allowed = library_allows(cache, user, permission, *places[place])
+            expected = service_allows(service, user, permission, *places[place])
+            assert allowed == expected, (user.id, permission, place)
+            if allowed and user is employee and permission == "doc.edit":
+                editable.append(place)
+    assert cache("unreadable_records") == 0
+    return editable
 
 
 def library_allows(cache, user, permission, organization, group=None, project=None):
