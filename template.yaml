@@ -653,6 +653,48 @@ Resources:
       Timeout: 29
       ReservedConcurrentExecutions: !Ref WorkflowConcurrency
       Events:
+        ListTeams:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /api/v1/teams}
+        CreateTeam:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: /api/v1/teams}
+        GetTeam:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/v1/teams/{id}"}
+        RenameTeam:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: PATCH, Path: "/api/v1/teams/{id}"}
+        ArchiveTeam:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/v1/teams/{id}/archive"}
+        ListMembers:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/v1/teams/{id}/members"}
+        AddMember:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/v1/teams/{id}/members"}
+        RemoveMember:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/v1/teams/{id}/members/remove"}
+        ListTeamGrants:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /api/v1/team-grants}
+        GrantRoleToTeam:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: /api/v1/team-grants}
+        GetTeamGrant:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/v1/team-grants/{id}"}
+        ChangeTeamGrantTerm:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: PATCH, Path: "/api/v1/team-grants/{id}"}
+        ListKeptOut:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/api/v1/team-grants/{id}/kept-out"}
+        RevokeTeamGrant:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/v1/team-grants/{id}/revoke"}
         ScheduleGrant:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: POST, Path: /api/v1/scheduled-grants}
