@@ -5,14 +5,14 @@ from pathlib import Path
 import pytest
 
 from pin_identity.store.recovery import doubts
-from tests.requests.steps import add_team, allow, ask, decide, leave, pending
+from tests.requests.steps import allow, ask, decide, pending
 from tests.requests.steps import reread as reread_request
 from tests.reviews.steps import open_review
 from tests.schedules.steps import cancel, let_start, reread, schedule
 from tests.service.faults import failing, restoring
 from tests.service.steps import editor_of, faults, finish_fan_out, set_end, set_status
 from tests.service.wire import comes_to_answer
-from tests.support.service import new_id
+from tests.teams import steps as teams
 
 pytestmark = pytest.mark.kafka
 NOTHING = "nothing"
@@ -24,13 +24,8 @@ def ends(company, *users):
     return [each["until"] if each["allowed"] else NOTHING for each in answers]
 
 
-def grant_to(company, team_id, **fields):
-    body = {"teamId": team_id, "roleId": company.editor, "scopeType": "Organization"} | fields
-    return company.manager.post("/team-grants", body, key=new_id()).ok()
-
-
-def path(team_grant, rest=""):
-    return f"/team-grants/{team_grant['teamGrantId']}{rest}"
+def grant_to(company, team):
+    return teams.grant(company.manager, team, company.editor).ok()
 
 
 def revoke_from(company, user):
@@ -160,13 +155,13 @@ def test_members_stay_revoked_and_lost_ones_are_not_saved_as_direct_grants(
     service, company, wire, command
 ):
     left, revoked, stayed, joined = users = people(company, 4)
-    team = add_team(company, left, revoked, stayed)
+    team = teams.new_team(company, left, revoked, stayed)
     granted = grant_to(company, team)
     service.relay()
     with restoring(service):
-        leave(company, team, left).ok()
+        teams.remove(company.manager, team, left).ok()
         revoke_from(company, revoked)
-        company.manager.post(f"/teams/{team}/members", {"userId": joined.id}).ok()
+        teams.add(company.manager, team, joined).ok()
         service.relay()
     shown = command("recover", "--dry-run", as_json=False)
 
@@ -189,17 +184,19 @@ def test_a_teams_grant_is_revoked_or_shortened_again_also_for_those_whom_no_snap
 ):
     manager, soon = company.manager, service.instant(days=1)
     first, second, blocked, short, blocked_too, alone, newcomer = people(company, 7)
-    teams = [add_team(company, *team) for team in ((first, second, blocked), (short, blocked_too))]
-    revoked, shortened = (grant_to(company, team) for team in teams)
-    of_one = grant_to(company, small := add_team(company, alone))
+    both = [
+        teams.new_team(company, *team) for team in ((first, second, blocked), (short, blocked_too))
+    ]
+    revoked, shortened = (grant_to(company, team) for team in both)
+    of_one = grant_to(company, small := teams.new_team(company, alone))
     finish_fan_out(service)
     for user in (blocked, blocked_too):
         set_status(manager, user, "Blocked").ok()
     service.relay()
     with restoring(service):
-        manager.post(path(revoked, "/revoke")).ok()
-        manager.patch(path(shortened), {"expiresAt": soon}).ok()
-        leave(company, small, alone).ok()
+        teams.revoke(manager, revoked).ok()
+        teams.set_end(manager, shortened, soon).ok()
+        teams.remove(company.manager, small, alone).ok()
         service.relay()
     with failing(service, "UPDATE ON identity.team_grants", "NEW.status = 'Revoked'"):
         command("recover", status=1, as_json=False)
@@ -210,10 +207,10 @@ def test_a_teams_grant_is_revoked_or_shortened_again_also_for_those_whom_no_snap
         revoked["teamGrantId"]: None,
         shortened["teamGrantId"]: soon,
     }
-    assert manager.get(path(of_one))["status"] == "Active"
+    assert manager.get(teams.path(of_one))["status"] == "Active"
     for user in (blocked, blocked_too):
         set_status(manager, user, "Active").ok()
-    manager.post(f"/teams/{teams[0]}/members", {"userId": newcomer.id}).ok()
+    teams.add(manager, both[0], newcomer).ok()
     assert ends(company, first, second, blocked, alone, newcomer) == [NOTHING] * 5
     assert ends(company, short, blocked_too) == [soon] * 2
     service.relay()
@@ -225,11 +222,11 @@ def test_fan_out_from_the_backup_reaches_only_those_whom_the_topic_shows_to_hold
     service, company, wire, command, has_run_again
 ):
     left_first, revoked, _ = users = people(company, 3)
-    team = add_team(company, *users)
+    team = teams.new_team(company, *users)
     service.relay()
     granted = grant_to(company, team)
     with restoring(service):
-        leave(company, team, left_first).ok()
+        teams.remove(company.manager, team, left_first).ok()
         service.relay()
         revoke_from(company, revoked)
         service.relay()
@@ -241,4 +238,4 @@ def test_fan_out_from_the_backup_reaches_only_those_whom_the_topic_shows_to_hold
 
     assert ends(company, *users) == [NOTHING, NOTHING, None]
     assert {user["userId"] for user in result["users"]} == {left_first.id, revoked.id}
-    assert company.manager.get(path(granted))["keptOutMembers"] == (0 if has_run_again else 2)
+    assert company.manager.get(teams.path(granted))["keptOutMembers"] == (0 if has_run_again else 2)

@@ -157,12 +157,16 @@ def undoing(
     )
 
 
-def team_sightings(case: Case, taken: Collection[Gift]) -> Iterator[TeamSighting]:
-    if not (showing := with_access(case.lost)):
-        return
-    seen_at = showing[-1].occurred_at
+def team_sightings(
+    case: Case, verdict: Verdict, taken: Collection[Gift], span: LostSpan
+) -> Iterator[TeamSighting]:
+    """A grant that should have reached the user, and did not, counts as taken from them."""
+    showing = with_access(case.lost)
+    seen_at = showing[-1].occurred_at if showing else span.last_trace_at
     held = {each.team_grant_id: each.expires_at for each in case.newest_held}
-    for id_ in filter(None, {*held, *(gift.team_grant_id for gift in taken)}):
+    lost = {gift.team_grant_id for gift in (*taken, *map(_of_stored, verdict.revoke))}
+    lost |= {plan.id for plan in verdict.ended_plans if plan.kind is PlanKind.TEAM_GRANT}
+    for id_ in filter(None, {*held, *lost}):
         yield TeamSighting(id_, seen_at, id_ in held, held.get(id_))
 
 

@@ -59,7 +59,7 @@ def judge_all(
         verdicts[user_id] = lost_plans.undoing(
             repeats[user_id], case, verdict, taken, decided.extended_at, now
         )
-        sightings[user_id] = list(lost_plans.team_sightings(case, taken))
+        sightings[user_id] = list(lost_plans.team_sightings(case, verdicts[user_id], taken, span))
     lost_teams.add(db, recovery_id, sightings)
     return verdicts
 
