@@ -51,7 +51,9 @@ def test_a_cancel_that_is_about_to_commit_stops_the_start(service, company, due)
     assert editors(company) == []
 
 
-def test_a_cancel_that_commits_after_the_job_has_looked_stops_the_start(service, company, due, capsys):
+def test_a_cancel_that_commits_after_the_job_has_looked_stops_the_start(
+    service, company, due, capsys
+):
     assert start_after(service, company, lambda: cancel(company.manager, due).ok()) == 0
     assert editors(company) == []
     assert "due_work_errors" not in capsys.readouterr().out
@@ -74,7 +76,9 @@ def test_a_sponsor_revoked_while_the_start_waits_grants_nothing(service, company
 
 
 def test_an_adoption_that_comes_second_changes_nothing(service, company, sponsor, due):
-    started, adopted = race(service, lambda: start_due(service), lambda: adopt(company.manager, due))
+    started, adopted = race(
+        service, lambda: start_due(service), lambda: adopt(company.manager, due)
+    )
     assert (started, adopted.outcome) == (1, NOT_WAITING)
     assert reread(company.manager, due)["sponsorUserId"] == sponsor.id
 

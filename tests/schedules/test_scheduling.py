@@ -32,7 +32,10 @@ DUPLICATE = (409, "IDENTITY_ASSIGNMENT_DUPLICATE")
 
 def test_a_grant_is_scheduled_only_if_its_rules_and_its_start_allow_it(service, company):
     manager, user, role = company.manager, company.employee, company.editor
-    archived, narrower = company.add_user(status="Archived"), company.add_manager(projectId=company.p1)
+    archived, narrower = (
+        company.add_user(status="Archived"),
+        company.add_manager(projectId=company.p1),
+    )
     soon = service.instant(hours=1)
     before = service.dump()
 
@@ -75,7 +78,10 @@ def test_a_repeat_does_not_double_a_waiting_grant_even_in_a_race(service, compan
     first, racing = race(service, send, send)
     for repeat in racing, send(expiresAt=None):
         assert repeat.outcome == DUPLICATE
-        assert (repeat["scheduledGrantId"], repeat["expiresAt"]) == (first["scheduledGrantId"], friday)
+        assert (repeat["scheduledGrantId"], repeat["expiresAt"]) == (
+            first["scheduledGrantId"],
+            friday,
+        )
     assert send(startsAt=service.instant(days=4)).outcome == 201
     assert send(projectId=company.p1).outcome == (409, "IDENTITY_LIMIT_REACHED")
     cancel(company.manager, first).ok()
@@ -125,7 +131,9 @@ def test_any_manager_of_its_scope_cancels_it_for_good(service, company):
     company.manager.grant(only_reads, company.add_role("reader", [READ])).ok()
     scheduled = schedule(company.manager, company.employee, company.editor, projectId=company.p1)
 
-    assert cancel(only_reads, scheduled).outcome == adopt(only_reads, scheduled).outcome == FORBIDDEN
+    assert (
+        cancel(only_reads, scheduled).outcome == adopt(only_reads, scheduled).outcome == FORBIDDEN
+    )
     cancelled = cancel(in_group, scheduled, {"comment": "Not coming"}).ok()
     assert cancelled == reread(company.manager, scheduled).json
     assert (cancelled["status"], cancelled["endedByUserId"]) == ("Cancelled", in_group.id)
@@ -143,7 +151,7 @@ def test_whoever_could_schedule_it_may_adopt_it_and_it_then_starts_as_theirs(ser
     assert schedule(temporary, subject, company.editor, expiresAt=week).outcome == EXCEEDED
     scheduled = schedule(maker, subject, company.editor, expiresAt=week).ok()
     set_status(company.manager, maker, "Archived").ok()
-    set_policy(company.manager, company.editor, selfGrant=False).ok()
+    set_policy(company, company.editor, selfGrant=False)
 
     assert adopt(temporary, scheduled).outcome == EXCEEDED
     assert broken_rule(adopt(subject, scheduled)) == "selfGrant"

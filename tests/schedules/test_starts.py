@@ -42,7 +42,7 @@ def test_it_gives_nothing_before_its_start_and_is_an_ordinary_assignment_after(s
     assert (found["scheduledGrantId"], found["failure"]) == (scheduled["scheduledGrantId"], None)
     assert user.check("doc.edit", company.id, projectId=company.p1)["until"] == end
     cache = consumer(service.outbox(user))
-    assert cache.allowed(user.id, "doc.edit", organization_id=company.id, project_id=company.p1)
+    assert cache.allows(user.id, "doc.edit", organization_id=company.id, project_id=company.p1)
     events = service.audit(correlationId=scheduled["correlationId"])
     assert [(e["type"], e["actorType"], e["actorId"], e["comment"]) for e in events] == [
         ("ScheduledGrantCreatedEvent", "User", manager.id, "Cover"),
@@ -65,7 +65,12 @@ def test_the_later_end_stands_and_only_a_new_assignment_counts_as_granted_by_it(
 
     assert start_due(service) == 5
 
-    assert [user.check("doc.edit", company.id)["until"] for user in users] == [week, None, week, week]
+    assert [user.check("doc.edit", company.id)["until"] for user in users] == [
+        week,
+        None,
+        week,
+        week,
+    ]
     held = ids(reread(manager, each) for each in (*scheduled, again))
     assert held[:2] == ids([shorter.assignment, longer.assignment])
     assert held[3] == held[4]
@@ -93,7 +98,11 @@ def test_a_start_fails_for_good_if_its_sponsor_could_not_grant_it_then(service, 
             "no such Project",
         ),
         (schedule(manager, company.add_user(), capped), "IDENTITY_POLICY_VIOLATION", ""),
-        (schedule(manager, company.add_user(), role, expiresAt=end), "ValidationError", "had ended"),
+        (
+            schedule(manager, company.add_user(), role, expiresAt=end),
+            "ValidationError",
+            "had ended",
+        ),
     ]
     sound = schedule(manager, company.employee, role).ok()
     manager.revoke(revoked.management).ok()
@@ -101,9 +110,11 @@ def test_a_start_fails_for_good_if_its_sponsor_could_not_grant_it_then(service, 
         set_status(manager, user, "Blocked").ok()
     let_leave(service, leaving, leaver)
     service.chessboard.delete(deleted)
-    set_policy(manager, capped, maxTerm="P1D").ok()
+    set_policy(company, capped, maxTerm="P1D")
     let_start(service, sound, *(case[0] for case in cases))
-    service.sql("UPDATE identity.scheduled_grants SET expires_at = now() WHERE expires_at = %s", end)
+    service.sql(
+        "UPDATE identity.scheduled_grants SET expires_at = now() WHERE expires_at = %s", end
+    )
 
     assert start_due(service) == len(cases) + 1
 

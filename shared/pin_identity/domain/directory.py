@@ -66,15 +66,14 @@ class User(Resource):
         """Set or remove the date of their block.
 
         A directory goes on sending a leaver's date after it has passed. That is no error as long as
-        they have no access, and there is then nothing left to do on that date.
+        they have no access, and it changes nothing. An Archived user needs no date either.
         """
-        has_passed = block_at is not None and block_at <= now
-        if has_passed and self.status.has_access and block_at != self.block_at:
+        if block_at is None or block_at > now:
+            return self if self.status is UserStatus.ARCHIVED else self.but(block_at=block_at)
+        if self.status.has_access and block_at != self.block_at:
             advice = "to block the user now, set their status to Blocked"
             raise Invalid(Fault("blockAt", f"must be in the future; {advice}"))
-        if self.status is UserStatus.ARCHIVED or (has_passed and not self.status.has_access):
-            return self.but(block_at=None)
-        return self.but(block_at=block_at)
+        return self
 
     def is_due_to_be_blocked(self, now: datetime) -> bool:
         return self.block_at is not None and self.block_at <= now

@@ -83,7 +83,7 @@ def edit(
         # The identity provider finds a user by address, so whoever sets it can become that user.
         if fold_email(new.email or "") != fold_email(old.email or ""):
             caller.require_permanent_in_any_company("Changing an address", *FULL_CONTROL)
-        if _gains_access(old, new, write.now):
+        if _gains_access(old, new):
             _require_right_to_unblock(db, caller, old)
         with write.keeping_a_manager(company_id):
             new = update_user(write, old, new)
@@ -170,24 +170,21 @@ def _with_standing(
     old: User, status: UserStatus | None, block_at: datetime | Unchanged | None, now: datetime
 ) -> User:
     """A date that is still to come outlives a block and an unblock: the person is still leaving."""
-    # The job may not have come yet to a Blocked user's date. It must not undo their unblocking.
-    if old.is_due_to_be_blocked(now) and not old.status.has_access:
-        old = old.past_their_date()
     new = old.moved_to(status or old.status)
+    # The job may not have come yet to a Blocked user's date. It must not undo their unblocking.
+    if new.status.has_access and not old.status.has_access and old.is_due_to_be_blocked(now):
+        new = new.but(block_at=None)
     return new if block_at is Unchanged.DATE else new.leaving_at(block_at, now)
 
 
-def _gains_access(old: User, new: User, now: datetime) -> bool:
+def _gains_access(old: User, new: User) -> bool:
     """Whether the user is unblocked, or their date is moved later or removed.
 
     The date of a Blocked user counts too, as it would end their access after an unblocking.
     """
     if new.status.has_access and not old.status.has_access:
         return True
-    if new.status is UserStatus.ARCHIVED:
-        return False
-    is_used_up = old.is_due_to_be_blocked(now) and not new.status.has_access
-    return not (is_used_up or outlasts(old.block_at, new.block_at))
+    return new.status is not UserStatus.ARCHIVED and not outlasts(old.block_at, new.block_at)
 
 
 def _require_right_to_unblock(db: Database, caller: Caller, user: User) -> None:
