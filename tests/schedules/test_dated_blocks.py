@@ -90,6 +90,7 @@ def test_a_date_that_is_past_misspelt_or_contradicted_is_refused(service, compan
         edit_user(manager, user, blockAt="2100-01-31"),
         edit_user(manager, user, blockAt=future, clear=["blockAt"]),
         edit_user(manager, user, blockAt=None),
+        edit_user(manager, user, clear=["blockAt"], endsAt=future),
         edit_user(manager, user, phone="1", blockDate=future),
         edit_user(manager, user, phone="1", expiresAt=future),
         edit_user(manager, gone, status="Active", blockAt=past),

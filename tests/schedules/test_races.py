@@ -3,6 +3,7 @@
 import pytest
 
 from pin_identity.store import dated_blocks, locks
+from pin_identity.telemetry import Metric
 from tests.schedules.steps import (
     NOT_WAITING,
     adopt,
@@ -56,7 +57,7 @@ def test_a_cancel_that_commits_after_the_job_has_looked_stops_the_start(
 ):
     assert start_after(service, company, lambda: cancel(company.manager, due).ok()) == 0
     assert editors(company) == []
-    assert "due_work_errors" not in capsys.readouterr().out
+    assert Metric.DUE_WORK_ERRORS not in capsys.readouterr().out
 
 
 def test_a_cancel_that_comes_second_is_told_which_assignment_to_revoke(service, company, due):
@@ -75,15 +76,14 @@ def test_a_sponsor_revoked_while_the_start_waits_grants_nothing(service, company
     assert editors(company) == []
 
 
-def test_an_adoption_that_comes_second_changes_nothing(service, company, sponsor, due):
-    started, adopted = race(
-        service, lambda: start_due(service), lambda: adopt(company.manager, due)
-    )
-    assert (started, adopted.outcome) == (1, NOT_WAITING)
-    assert reread(company.manager, due)["sponsorUserId"] == sponsor.id
+def test_an_adoption_that_races_a_cancel_does_not_revive_the_grant(service, company, due):
+    manager = company.manager
+    cancelled, adopted = race(service, lambda: cancel(manager, due), lambda: adopt(manager, due))
+    assert (cancelled.outcome, adopted.outcome) == (200, NOT_WAITING)
+    assert reread(manager, due).json == cancelled.json
 
 
-def test_overlapping_runs_start_a_grant_once_and_block_a_leaver_once(service, company, due):
+def test_overlapping_runs_start_a_grant_once_and_block_a_leaver_once(service, company, due, capsys):
     leaver = company.add_user()
     let_leave(service, leaver)
     assert race(service, *[lambda: start_due(service)] * 2) == (1, 0)
@@ -91,6 +91,7 @@ def test_overlapping_runs_start_a_grant_once_and_block_a_leaver_once(service, co
     assert race(service, *[lambda: block_due(service)] * 2) == (1, 0)
     assert len(service.audit(type="ScheduledGrantStartedEvent")) == 1
     assert len(service.outbox(company.employee)) == len(service.outbox(leaver)) == 1
+    assert Metric.DUE_WORK_ERRORS not in capsys.readouterr().out
 
 
 def test_a_date_that_is_postponed_after_the_job_has_looked_blocks_nobody(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import cache
 from uuid import UUID, uuid4
 
 from pin_identity.domain import limits
@@ -90,6 +91,7 @@ def cancel(
     comment: str | None,
 ) -> Written[ScheduledGrant]:
     """The row's lock decides a race with the start: whichever comes second sees the other."""
+    ask_placement = cache(ask_placement)
     seen = read(db, request.caller, ask_placement, scheduled_grant_id)
     needed = request.caller.needs_placement(seen.scope, Right.MANAGE)
     answer = ask_about(seen.scope, ask_placement, needed=needed)
@@ -107,6 +109,7 @@ def adopt(
     db: Database, request: WriteRequest, ask_placement: AskPlacement, *, scheduled_grant_id: UUID
 ) -> Written[ScheduledGrant]:
     """Make the caller its sponsor, if they could schedule the same grant now."""
+    ask_placement = cache(ask_placement)
     seen = read(db, request.caller, ask_placement, scheduled_grant_id)
     company_id, answer = seen.scope_organization_id, ask_about(seen.scope, ask_placement)
     wanted = writes.wanted_grant(seen, answer, requested_at=request.caller.access.now)

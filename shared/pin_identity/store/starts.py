@@ -68,13 +68,17 @@ def due(db: Database, queue: turns.Queue, *, limit: int) -> list[DueStart]:
 
 
 def still_waiting(ids: Sequence[UUID]) -> Claim[ScheduledGrant]:
-    """In the order given. The status is judged on the locked row, so a cancel is never missed."""
+    """In the order given. Each is judged as it is once locked, so a cancel is never missed."""
+    # `ended_at` says the same as the status. A condition on the status would invite the planner to
+    # scan an index of the waiting rows, which it may believe to be empty just after an import.
     return Claim(
-        f"""SELECT {schedules.COLUMNS}, u.last_event_bytes
-        FROM unnest(%(ids)s::uuid[]) WITH ORDINALITY AS wanted (scheduled_grant_id, place)
-        JOIN identity.scheduled_grants s USING (scheduled_grant_id)
-        JOIN identity.users u USING (user_id)
-        WHERE s.status = 'Scheduled' ORDER BY wanted.place {SKIPPING_THE_BUSY}""",
+        f"""SELECT claimed.*
+        FROM unnest(%(ids)s::uuid[]) WITH ORDINALITY AS wanted (id, place), LATERAL (
+            SELECT {schedules.COLUMNS}, u.last_event_bytes
+            FROM identity.scheduled_grants s JOIN identity.users u USING (user_id)
+            WHERE s.scheduled_grant_id = wanted.id AND s.ended_at IS NULL
+            {SKIPPING_THE_BUSY}) claimed
+        ORDER BY wanted.place""",
         {"ids": as_array(ids)},
         ScheduledGrant.model_validate,
     )

@@ -56,7 +56,7 @@ def start_due(
             if due := starts.due(db, queue, limit=BATCH_SIZE):
                 asked_at, answers = database.clock(db), _ask(db, due, ask_placement)
                 if not answers:
-                    # Asking again would only make the other queue wait for more timeouts.
+                    # Chessboard is down. Asking again would make the other queue wait for it.
                     queues.remove(queue)
                 ready = [each for each in due if each.scope in answers]
                 done += _start(db, actor, ready, answers, asked_at, should_stop) if ready else 0
@@ -69,10 +69,10 @@ def _ask(db: Database, due: Sequence[DueStart], ask_placement: AskPlacement) -> 
     answers, deadline = {}, time.monotonic() + _ASKING_SECONDS
     for scope in dict.fromkeys(each.scope for each in due):
         answer = ask_about(scope, ask_placement)
-        if answer.failure and scope.type is not ScopeType.ORGANIZATION:
-            starts.delay_all_in(db, scope)
-        else:
+        if scope.type is ScopeType.ORGANIZATION or not answer.failure:
             answers[scope] = answer
+        else:
+            starts.delay_all_in(db, scope)
         if time.monotonic() > deadline:
             break
     return answers
