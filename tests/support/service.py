@@ -25,6 +25,8 @@ from functions.manage_directory import app as manage_directory
 from functions.operate import app as operate
 from functions.outbox_relay import app as outbox_relay
 from functions.plan_access import app as plan_access
+from functions.run_due_work import app as run_due_work
+from functions.send_mail import app as send_mail
 from pin_identity.domain.errors import Refusal
 from pin_identity.domain.roles import DEVELOPER_MANAGER, SYSTEM_ROLES
 from pin_identity.domain.times import format_instant
@@ -249,14 +251,10 @@ class Service:
 
     def due_work(self):
         """One pass of the job that starts grants, blocks leavers, closes reviews and so on."""
-        from functions.run_due_work import app
-
-        return app.run(self.environment, {"stay": False}, context())
+        return run_due_work.run(self.environment, {"stay": False}, context())
 
     def send_mail(self):
-        from functions.send_mail import app
-
-        return app.run(self.environment, {}, context())
+        return send_mail.run(self.environment, {}, context())
 
     def clean_scopes(self, event):
         return clean_scopes.run(self.environment, event, context())
