@@ -1,5 +1,7 @@
 """What the tests of teams do again and again."""
 
+from datetime import timedelta
+
 from tests.requests.steps import in_scope
 from tests.service.steps import finish_fan_out, ids, listed
 from tests.support.service import new_id
@@ -75,4 +77,19 @@ def add_members(company, team, count):
         company.id,
         count,
         team,
+    )
+
+
+def let_time_pass(service, **span):
+    """Move the ends of teams' grants and of their members' rows back, as time would."""
+    service.sql(
+        """WITH passed AS (SELECT %s::interval AS span),
+        grants AS (
+            UPDATE identity.team_grants SET expires_at = expires_at - span FROM passed),
+        own AS (
+            UPDATE identity.role_assignments SET expires_at = expires_at - span FROM passed
+            WHERE team_grant_id IS NOT NULL)
+        -- Caches hold the old ends, which passing time would not have changed.
+        UPDATE identity.roles SET revision = gen_random_uuid()""",
+        timedelta(**span),
     )

@@ -98,6 +98,7 @@ class EventNames(Resource):
     scope_type: str | None
     scope_id: UUID | None
     scope: str | None
+    team: str | None = None
 
 
 class AuditEvent(Resource):

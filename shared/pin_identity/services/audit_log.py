@@ -7,7 +7,7 @@ from pin_identity.domain.audit import AuditEvent, EventNames
 from pin_identity.domain.authority import Caller
 from pin_identity.domain.pages import Cursor, Page, Window
 from pin_identity.domain.tenants import Within
-from pin_identity.store import assignments, audit, names, roles
+from pin_identity.store import assignments, audit, names, roles, teams
 from pin_identity.store.audit import AuditFilter
 from pin_identity.store.database import Database
 
@@ -37,10 +37,13 @@ def _named(db: Database, events: Sequence[AuditEvent], *, with_staff: bool) -> l
     known_roles = roles.find_all(db, {event.role_id for event in events if event.role_id})
     places = _places(db, events)
     scopes = names.of_scopes(db, {key for _, key in places.values()})
+    team_ids = {event.event_id: id_ for event in events if (id_ := _id_in(event, "teamId"))}
+    team_names = teams.names(db, set(team_ids.values())) if team_ids else {}
 
     def names_in(event: AuditEvent) -> EventNames:
         role = known_roles.get(event.role_id) if event.role_id else None
         scope_type, key = places.get(event.event_id, (None, None))
+        team_id = team_ids.get(event.event_id)
         return EventNames(
             actor=people.get(event.actor_id),
             user=people.get(event.user_id),
@@ -49,13 +52,14 @@ def _named(db: Database, events: Sequence[AuditEvent], *, with_staff: bool) -> l
             scope_type=scope_type,
             scope_id=key[0] if key else None,
             scope=scopes[key] if key else None,
+            team=team_names.get(team_id) if team_id else None,
         )
 
     return [event.but(names=names_in(event)) for event in events]
 
 
 def _places(db: Database, events: Sequence[AuditEvent]) -> dict[UUID, tuple[str, names.ScopeKey]]:
-    """By the event's id: the scope of its assignment, or the group or project that it is about."""
+    """By the event's id: the scope of its assignment or its grant, or the one that it is about."""
     scopes = assignments.scopes_of(db, {e.assignment_id for e in events if e.assignment_id})
     places: dict[UUID, tuple[str, names.ScopeKey]] = {}
     for event in events:
@@ -67,4 +71,13 @@ def _places(db: Database, events: Sequence[AuditEvent]) -> dict[UUID, tuple[str,
         elif event.after and "scopeId" in event.after:
             key = UUID(event.after["scopeId"]), event.company_id
             places[event.event_id] = event.after["type"], key
+        elif event.after and "scopeType" in event.after:
+            inner = _id_in(event, "scopeProjectId") or _id_in(event, "scopeProjectGroupId")
+            key = inner or event.company_id, event.company_id
+            places[event.event_id] = event.after["scopeType"], key
     return places
+
+
+def _id_in(event: AuditEvent, field: str) -> UUID | None:
+    id_ = (event.after or {}).get(field)
+    return UUID(id_) if id_ else None

@@ -20,7 +20,7 @@ from pin_identity_consumer.errors import BrokerUnavailableError, NoTopicError
 
 # Fan-out waits while this many events are unsent, so that a revoke never has many ahead of it.
 _FAN_OUT_WAITS_AT = 100
-_FAN_OUT_ROWS = 500
+FAN_OUT_ROWS = 500
 # How long a new relay tries to read the marks before it sends without knowing them.
 _LOOKING_SECONDS = 10
 
@@ -98,7 +98,7 @@ class Relay:
         queued = refill.advance(db, actor) if is_refilling else 0
         fanned_out = 0
         if poll.has_fan_out and poll.sendable < _FAN_OUT_WAITS_AT and not sent.failed:
-            fanned_out = fan_out.next_batch(db, actor, limit=_FAN_OUT_ROWS, should_stop=should_stop)
+            fanned_out = fan_out.next_batch(db, actor, limit=FAN_OUT_ROWS, should_stop=should_stop)
         return Pass(sent, fanned_out, queued, marked, is_replaced)
 
     def last_mark(self) -> Pass:
