@@ -39,6 +39,7 @@ def create(
     group: options.Group = None,
     project: options.Project = None,
     zone: options.Zone = None,
+    company: options.Company = None,
     dry_run: options.DryRun = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -49,11 +50,11 @@ def create(
     at_most_one(group=group, project=project)
     from pin_identity.cli import access_requests, session
 
-    with session.signed_in(None) as directory:
-        company = directory.one_company()
+    with session.signed_in(company) as directory:
+        home = directory.one_company()
         made = directory.client.request_access(
-            company=company,
-            role_id=directory.role_id(role, company),
+            company=home,
+            role_id=directory.role_id(role, home),
             scope=access_requests.named_scope(directory, group, project),
             term=term,
             comment=comment,
@@ -212,6 +213,7 @@ def release(
     group: options.Group = None,
     project: options.Project = None,
     comment: options.Comment = None,
+    company: options.Company = None,
     dry_run: options.DryRun = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -219,7 +221,7 @@ def release(
     filters = _selection(which, Filters(None, role, group, project), needs="role")
     from pin_identity.cli import releasing, session
 
-    with session.signed_in(None) as directory:
+    with session.signed_in(company) as directory:
         released = directory.client.release(
             company=directory.one_company(),
             assignment_id=which or releasing.find_own(directory, filters),
