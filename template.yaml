@@ -1624,6 +1624,40 @@ Resources:
       AlarmActions: [!Ref AlarmTopicArn]
       OKActions: [!Ref AlarmTopicArn]
 
+  # Mail to a refused address does not count as late. So without this, a server that refuses every
+  # address would raise nothing.
+  MailRefusedAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: SendsMail
+    Properties:
+      AlarmDescription: The mail server refuses every address. See docs/runbook.md#mail-refused
+      Metrics:
+        - {Id: onlyRefused, Expression: "IF(sent > 0, 0, refused)", ReturnData: true}
+        - Id: refused
+          ReturnData: false
+          MetricStat:
+            Metric:
+              MetricName: identity_mail_refused_total
+              Namespace: !Sub PinIdentity/${AWS::StackName}
+              Dimensions: [{Name: service, Value: identity}]
+            Stat: Sum
+            Period: 3600
+        - Id: sent
+          ReturnData: false
+          MetricStat:
+            Metric:
+              MetricName: identity_mail_sent_total
+              Namespace: !Sub PinIdentity/${AWS::StackName}
+              Dimensions: [{Name: service, Value: identity}]
+            Stat: Sum
+            Period: 3600
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 2 # One or two are more likely to be wrong addresses.
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopicArn]
+      OKActions: [!Ref AlarmTopicArn]
+
   ApiErrorsAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:

@@ -7,10 +7,11 @@ import pytest
 
 from tests.compatibility.history import RELEASE_MARKS
 from tests.compatibility.old_code import old_cache
-from tests.requests.steps import add_team, allow, ask, decide, in_scope, leave
+from tests.requests.steps import allow, ask, decide
 from tests.reviews.steps import let_fall_due, mark, open_review
 from tests.schedules.steps import let_leave, let_start, schedule
 from tests.support.service import new_id
+from tests.teams import steps as teams
 
 pytestmark = RELEASE_MARKS
 PERMISSIONS = ["doc.edit", "doc.read", "identity.roles.manage", "identity.platform.manage"]
@@ -68,15 +69,14 @@ def test_the_old_library_follows_schedules_teams_requests_and_reviews(service, c
     service.due_work()
     assert agreed() == ["p1"]
 
-    team = add_team(company, employee)
-    terms = in_scope(editor, {"teamId": team, "projectGroupId": company.group})
-    team_grant = manager.post("/team-grants", terms, key=new_id()).ok()
+    team = teams.new_team(company, employee)
+    team_grant = teams.grant(manager, team, editor, projectGroupId=company.group).ok()
     assert agreed() == ["group", "p1", "p2"]
-    leave(company, team, employee).ok()
+    teams.remove(manager, team, employee).ok()
     assert agreed() == ["p1"]
-    manager.post(f"/teams/{team}/members", {"userId": employee.id}).ok()
+    teams.add(manager, team, employee).ok()
     assert agreed() == ["group", "p1", "p2"]
-    manager.post(f"/team-grants/{team_grant['teamGrantId']}/revoke").ok()
+    teams.revoke(manager, team_grant).ok()
     assert agreed() == ["p1"]
 
     allow(manager, editor, userId=employee.id).ok()

@@ -16,6 +16,7 @@ from tests.deployment.cloudformation import STACK, Template, load
 from tests.support.stack import eventually
 
 pytestmark = [pytest.mark.deployment, pytest.mark.timeout(600)]
+_BUCKET = "templates"
 
 
 class Cloud:
@@ -23,6 +24,8 @@ class Cloud:
         self.database = database
         self.client = Session().client
         self.stacks = self.client("cloudformation")
+        self.s3 = self.client("s3")
+        self.s3.create_bucket(Bucket=_BUCKET)
         self.template = Template(
             **database.parameters(),
             KafkaAuth="none",
@@ -48,9 +51,11 @@ class Cloud:
         for name in "ExpirySilentAlarm", "OutboxLateAlarm", "DueWorkSilentAlarm":
             alarm = packaged["Resources"][name]["Properties"]
             alarm |= {**alarm.pop("Metrics")[1]["MetricStat"]["Metric"], "Period": 60}
+        # A template of over 51,200 bytes must come from S3.
+        self.s3.put_object(Bucket=_BUCKET, Key="template.json", Body=json.dumps(packaged))
         action(
             StackName=STACK,
-            TemplateBody=json.dumps(packaged, separators=(",", ":")),
+            TemplateURL=f"{self.s3.meta.endpoint_url}/{_BUCKET}/template.json",
             Capabilities=["CAPABILITY_IAM", "CAPABILITY_AUTO_EXPAND"],
             Parameters=[
                 {"ParameterKey": name, "ParameterValue": value}

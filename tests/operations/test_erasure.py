@@ -1,11 +1,12 @@
 """An erasure reaches the comments of schedules, teams, requests and reviews, and the inbox."""
 
 from tests.compatibility.dump import dump
-from tests.requests.steps import add_team, in_scope, reread
+from tests.requests.steps import in_scope, reread
 from tests.reviews.steps import item_of, open_review, path
 from tests.schedules.steps import schedule
 from tests.service.steps import editor_of, set_status
 from tests.support.service import new_id
+from tests.teams import steps as teams
 
 NAME, EMAIL = "Nina Example-Leaver", "nina.leaver@example.com"
 
@@ -36,7 +37,9 @@ def test_after_an_erasure_no_workflow_holds_the_persons_details_or_comments(serv
     own, repeat_own = comment_everywhere(company, leaver, "Back from sick leave")
     other, repeat_other = comment_everywhere(company, colleague, f"Cover for {EMAIL.upper()}")
     kept, _ = comment_everywhere(company, namesake, f"{NAME} joins")
-    team_grant = in_scope(company.editor, {"teamId": add_team(company), "comment": f"Ask {EMAIL}"})
+    team_grant = in_scope(
+        company.editor, {"teamId": teams.new_team(company), "comment": f"Ask {EMAIL}"}
+    )
     manager.post("/team-grants", team_grant, key=new_id()).ok()
     inbox = ("SELECT 1 FROM identity.notices WHERE recipient_id = %s", leaver.id)
     set_status(manager, leaver, "Archived").ok()
