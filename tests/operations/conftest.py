@@ -1,3 +1,3 @@
-from tests.service.conftest import command, logged, wire, writes_nothing
+from tests.service.conftest import command, logged, wire
 
-__all__ = ["command", "logged", "wire", "writes_nothing"]
+__all__ = ["command", "logged", "wire"]

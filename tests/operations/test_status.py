@@ -3,6 +3,8 @@
 from tests.requests.steps import pending
 from tests.reviews.steps import open_review
 from tests.schedules.steps import edit_user, in_an_hour, schedule
+from tests.service.steps import finish_fan_out
+from tests.teams import steps as teams
 
 NEW_FAULTS = {"run_due_work", "starts", "blocks", "reviews", "mail"}
 GAUGES = ("scheduled_grants", "dated_blocks", "reviews")
@@ -57,3 +59,18 @@ def test_old_mail_is_a_fault_only_where_there_is_a_server(service, company):
     service.configure(PIN_SMTP_HOST="127.0.0.1", PIN_MAIL_FROM="access@example.com")
 
     assert faults(service) == {"mail"}
+
+
+def test_a_teams_grant_that_does_not_reach_its_members_is_stalled_fan_out(service, company):
+    def fan_out():
+        status = service.operate("status")
+        return status["fanOutWork"], [f["ids"] for f in status["faults"] if f["name"] == "fan-out"]
+
+    teams.grant(company.manager, teams.new_team(company, company.employee), company.editor).ok()
+    assert fan_out() == (1, [])
+    service.sql("UPDATE identity.team_fan_out SET queued_at = '2020-01-01', due_at = '2020-01-01'")
+    assert fan_out() == (1, [[company.employee.id]])
+
+    finish_fan_out(service)
+
+    assert fan_out() == (0, [])

@@ -44,14 +44,10 @@ TIMED: dict[str, Timed] = {
 
 # These can wait for a minute. Notices come last, to tell of what the others have just done.
 CHORES: dict[str, Step] = {
-    "lapses": lambda means, should_stop: request_chores.lapse_due(
-        means.db, means.actor, should_stop
+    "lapses": lambda means, stop: request_chores.lapse_due(means.db, means.actor, stop),
+    "reviews": lambda means, stop: review_chores.work_due(means.db, means.actor, stop),
+    "sponsors": lambda means, stop: request_chores.tell_of_lapsed_sponsors(
+        means.db, means.ask_placement, stop
     ),
-    "reviews": lambda means, should_stop: review_chores.work_due(
-        means.db, means.actor, should_stop
-    ),
-    "sponsors": lambda means, should_stop: request_chores.tell_of_lapsed_sponsors(
-        means.db, means.ask_placement, should_stop
-    ),
-    "notices": lambda means, should_stop: notice_chores.tell_due(*means, should_stop),
+    "notices": lambda means, stop: notice_chores.tell_due(*means, stop),
 }
