@@ -7,11 +7,14 @@ as it is iterated. With `dry_run`, a write answers as it would have, and stores 
 from pin_identity.client.assignments import AssignmentRoutes
 from pin_identity.client.notices import NoticeRoutes
 from pin_identity.client.people import PeopleRoutes
+from pin_identity.client.policies import PolicyRoutes
 from pin_identity.client.questions import QuestionRoutes
 from pin_identity.client.requests import RequestRoutes
 from pin_identity.client.reviews import ReviewRoutes
 from pin_identity.client.roles import RoleRoutes
+from pin_identity.client.schedules import ScheduleRoutes
 from pin_identity.client.scopes import ScopeRoutes
+from pin_identity.client.team_grants import TeamGrantRoutes
 from pin_identity.client.teams import TeamRoutes
 
 
@@ -19,11 +22,14 @@ class Client(
     AssignmentRoutes,
     NoticeRoutes,
     PeopleRoutes,
+    PolicyRoutes,
     QuestionRoutes,
     RequestRoutes,
     ReviewRoutes,
     RoleRoutes,
+    ScheduleRoutes,
     ScopeRoutes,
+    TeamGrantRoutes,
     TeamRoutes,
 ):
     """The API, as the user whose token the connection has. Threads may share one client.

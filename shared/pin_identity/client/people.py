@@ -1,6 +1,7 @@
 """The calls about users and their companies."""
 
 from collections.abc import Collection, Iterable, Iterator
+from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
@@ -35,10 +36,17 @@ class PeopleRoutes(Routes):
         email: str | None = None,
         phone: str | None = None,
         role_id: UUID | None = None,
+        block_at: datetime | None = None,
         dry_run: bool = False,
     ) -> User:
         """Create an Invited user. `role_id` gives that role in the whole company, with no end."""
-        body = {"fullName": full_name, "email": email, "phone": phone, "roleId": role_id}
+        body = {
+            "fullName": full_name,
+            "email": email,
+            "phone": phone,
+            "roleId": role_id,
+            "blockAt": block_at,
+        }
         path = "companies/my/users/invitations"
         reply = self.connection.write("POST", path, body, company=company, dry_run=dry_run)
         return parse(User, reply)
@@ -59,7 +67,8 @@ class PeopleRoutes(Routes):
         email: str | None = None,
         phone: str | None = None,
         status: str | None = None,
-        clear: Collection[Literal["email", "phone"]] = (),
+        block_at: datetime | None = None,
+        clear: Collection[Literal["email", "phone", "blockAt"]] = (),
         dry_run: bool = False,
     ) -> User:
         """None leaves a field as it is, and `clear` removes it."""
@@ -68,6 +77,7 @@ class PeopleRoutes(Routes):
             "email": email,
             "phone": phone,
             "status": status,
+            "blockAt": block_at,
             "clear": list(clear) or None,
         }
         given = {name: value for name, value in body.items() if value is not None}
@@ -91,11 +101,12 @@ class PeopleRoutes(Routes):
         email: str | None,
         phone: str | None,
         status: str | None = None,
+        block_at: datetime | None = None,
         dry_run: bool = False,
     ) -> User:
         """Create or update a user, as a platform administrator.
 
-        None clears `email` or `phone`, and leaves `status` as it is.
+        None clears `email` or `phone`, and leaves `status` or `block_at` as it is.
         """
         body = {
             "companyId": company,
@@ -103,6 +114,7 @@ class PeopleRoutes(Routes):
             "email": email,
             "phone": phone,
             "status": status,
+            "blockAt": block_at,
         }
         reply = self.connection.write("PUT", f"admin/users/{user_id}", body, dry_run=dry_run)
         return parse(User, reply)

@@ -52,6 +52,8 @@ class User(Reply):
     email: str | None
     phone: str | None
     status: str
+    # When they will be blocked. Release 0.1 does not send it.
+    block_at: AwareDatetime | None = None
 
 
 class Role(Reply):
@@ -69,6 +71,7 @@ class Team(Reply):
     company_id: UUID
     name: str
     status: str
+    member_count: int
 
     @property
     def is_active(self) -> bool:
@@ -132,6 +135,10 @@ class Access(Reply):
     granted_by_name: str | None
     comment: str | None
     expires_at: AwareDatetime | None
+    # Where it came from, if it was not granted directly.
+    team_grant_id: UUID | None = None
+    team_name: str | None = None
+    request_id: UUID | None = None
 
 
 class AccessReport(NamedTuple):
@@ -148,6 +155,7 @@ class EventNames(Reply):
     scope_type: str | None = None
     scope_id: UUID | None = None
     scope: str | None = None
+    team: str | None = None
 
 
 class AuditEvent(Reply):

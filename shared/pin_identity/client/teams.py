@@ -1,10 +1,23 @@
-"""The calls about teams, their members and their grants."""
+"""The calls about teams and their members."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from uuid import UUID
 
-from pin_identity.client.replies import Team, parse
-from pin_identity.client.routes import Routes
+from pydantic import AwareDatetime
+
+from pin_identity.client.replies import Reply, Team, parse
+from pin_identity.client.routes import Routes, id_batches
+
+
+class Member(Reply):
+    user_id: UUID
+    team_id: UUID
+    full_name: str
+    email: str | None
+    # The user's.
+    status: str
+    # None in the reply to a removal.
+    added_at: AwareDatetime | None
 
 
 class TeamRoutes(Routes):
@@ -16,3 +29,56 @@ class TeamRoutes(Routes):
         body = {"name": name}
         reply = self.connection.write("POST", "teams", body, company=company, dry_run=dry_run)
         return parse(Team, reply)
+
+    def rename_team(
+        self, *, company: UUID, team_id: UUID, name: str, dry_run: bool = False
+    ) -> Team:
+        path, body = f"teams/{team_id}", {"name": name}
+        reply = self.connection.write("PATCH", path, body, company=company, dry_run=dry_run)
+        return parse(Team, reply)
+
+    def archive_team(
+        self, *, company: UUID, team_id: UUID, comment: str | None = None, dry_run: bool = False
+    ) -> Team:
+        """End its grants, eligibilities and memberships, for good."""
+        path, body = f"teams/{team_id}/archive", {"comment": comment}
+        reply = self.connection.write("POST", path, body, company=company, dry_run=dry_run)
+        return parse(Team, reply)
+
+    def list_members(self, *, company: UUID, team_id: UUID) -> Iterator[Member]:
+        return self._list(Member, f"teams/{team_id}/members", company)
+
+    def get_members(
+        self, *, company: UUID, team_id: UUID, user_ids: Iterable[UUID]
+    ) -> Iterator[Member]:
+        """Those of these users who are in the team."""
+        for batch in id_batches(user_ids):
+            yield from self._list(Member, f"teams/{team_id}/members", company, userId=batch)
+
+    def add_member(
+        self,
+        *,
+        company: UUID,
+        team_id: UUID,
+        user_id: UUID,
+        comment: str | None = None,
+        dry_run: bool = False,
+    ) -> Member:
+        """Give the user all that the team has. Adding a member again changes nothing."""
+        path, body = f"teams/{team_id}/members", {"userId": user_id, "comment": comment}
+        reply = self.connection.write("POST", path, body, company=company, dry_run=dry_run)
+        return parse(Member, reply)
+
+    def remove_member(
+        self,
+        *,
+        company: UUID,
+        team_id: UUID,
+        user_id: UUID,
+        comment: str | None = None,
+        dry_run: bool = False,
+    ) -> Member:
+        """Revoke all that the team gave the user. For someone who is not in it, nothing changes."""
+        path, body = f"teams/{team_id}/members/remove", {"userId": user_id, "comment": comment}
+        reply = self.connection.write("POST", path, body, company=company, dry_run=dry_run)
+        return parse(Member, reply)
