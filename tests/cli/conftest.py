@@ -114,6 +114,16 @@ class Company:
         """The new assignment, granted by the manager."""
         return self.manager.ask("grant", "--user", person.id, "--role", role, *options)
 
+    def team(self, name, *members):
+        """A new team with those people in it."""
+        team = self.call("POST", "/teams", {"name": name})
+        for member in members:
+            self.call("POST", f"/teams/{team['teamId']}/members", {"userId": member.id})
+        return team
+
+    def waiting(self):
+        return self.call("GET", "/scheduled-grants?status=Scheduled")["items"]
+
     def call(self, method, path, body=None):
         """The API itself, as the manager."""
         return _call(self._stack, self.manager.id, self.id, method, path, body)

@@ -6,6 +6,7 @@ import threading
 from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
+from unittest.mock import ANY
 from uuid import uuid4
 
 import pytest
@@ -30,10 +31,12 @@ def many_grants(company, number):
 
 
 def test_the_example_files_import_and_a_rerun_changes_nothing(admin):
-    for kind, rows in {"companies": 2, "roles": 3, "users": 4, "assignments": 5}.items():
+    files = {"companies": 2, "roles": 3, "users": 4, "teams": 3, "assignments": 5}
+    for kind, rows in files.items():
+        new = {"warnings": [ANY, ANY]} if kind == "teams" else {}
         command = ["import", kind, EXAMPLES / f"{kind}.csv"]
-        assert admin.ask(*command, "--dry-run") == totals(created=rows, importId=None)
-        assert admin.ask(*command) == totals(created=rows)
+        assert admin.ask(*command, "--dry-run") == totals(created=rows, importId=None, **new)
+        assert admin.ask(*command) == totals(created=rows, **new)
         assert admin.ask(*command) == totals(unchanged=rows)
 
 

@@ -181,6 +181,6 @@ def test_undo_takes_each_run_of_an_import_and_leaves_the_users_that_it_added(adm
     admin.run("undo", "last", status=2)
     assert "Two" in company.manager.run("audit", "--import", runs[1]).stdout
 
-    assert "Only grants are undone" in admin.run("undo", *runs, "--yes").stderr
+    assert "Only grants and new memberships are undone" in admin.run("undo", *runs, "--yes").stderr
     assert company.manager.ask("list", "--role", "editor") == []
     assert len(company.users()) == 3

@@ -157,15 +157,6 @@ def test_only_our_own_format_lifts_a_block(company):
     assert result("email,fullName,status", "Active") == ("Active", 1)
 
 
-def test_a_future_leaving_date_is_reported_and_ends_the_rows_role(company):
-    lines = ["email,fullName,role,Дата увольнения", f"{HERE},Anna Sample,editor,31.01.2040"]
-    options = ["--timezone", "Europe/Moscow"]
-    report = company.manager.imports("users", *lines, options=options)
-    assert '"31.01.2040" is still ahead' in report["warnings"][0]["detail"]
-    assert [each["expiresAt"] for each in held(company, HERE)] == ["2040-01-30T21:00:00Z"]
-    assert company.manager.imports("users", *lines, options=options)["unchanged"] == 1
-
-
 def test_a_phone_is_exact_from_a_workbook_and_refused_once_it_is_rounded(company, tmp_path):
     lines = ["email;fullName;phone", f"{HERE};Anna;7,9E+10", f"{GONE};Boris;7.90000E+10"]
     report = company.manager.imports("users", *lines, status=1)

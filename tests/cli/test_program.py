@@ -50,7 +50,8 @@ def test_the_version_is_the_packages():
 
 def test_commands_given_ids_work_on_a_service_without_the_newer_routes(stack, company, tmp_path):
     def older(request, forward):
-        if request.url.path.removeprefix("/api/v1/") in ("me", "scopes", "access"):
+        newer = ("me", "scopes", "access", "teams", "team-grants", "scheduled-grants")
+        if request.url.path.removeprefix("/api/v1/") in newer:
             return httpx.Response(404, json={"message": "Not Found"})
         return forward()
 
@@ -66,6 +67,8 @@ def test_commands_given_ids_work_on_a_service_without_the_newer_routes(stack, co
         assert company.first in run("list", "--company", company.id).stdout
         assert "2 exported" in run("export", tmp_path / "access.csv").stdout
         assert "Revoked" in run("revoke", *where, "--role", "editor").stdout
+        run("grant", *where, "--role", "editor")
+        assert "Revoked 1" in run("revoke", "--all", "--role", "editor", "--yes").stdout
         assert "add --group" in run("check", "doc.edit", *where, status=1).stderr
         for command in (["list", "--project", "Riverside"], ["who", "doc.edit"], ["me"]):
             assert "older release" in run(*command, status=1).stderr

@@ -35,7 +35,7 @@ def test_list_and_export_say_that_they_leave_inherited_access_out(named, tmp_pat
         for option, name in (("--project", "Riverside"), ("--group", "North")):
             assert f"access {option}" in named.manager.run(*command, option, name).stderr
         assert named.manager.run(*command).stderr == ""
-    assert [list(row.items())[-2:] for row in saved(file)[1:]] == [
+    assert [list(row.items())[18:20] for row in saved(file)[1:]] == [
         [("projectName", "Riverside"), ("projectGroupName", "")],
         [("projectName", ""), ("projectGroupName", "North")],
     ]

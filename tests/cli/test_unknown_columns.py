@@ -91,14 +91,11 @@ def test_columns_that_only_resemble_a_status_are_ignored(read):
     assert ignored_headings(read(content, "users")) == headings
 
 
-@pytest.mark.parametrize("heading", ["startsAt", "Valid from", "Действует с", "Дата приёма"])
-@pytest.mark.parametrize("start", ["31.01.2040", "soon"])
-def test_a_start_that_is_not_in_the_past_refuses_a_file_that_gives_roles(read, heading, start):
-    content = f"email,fullName,role,{heading}\na,b,c,31.01.2020\nd,e,f,\n"
-    for kind in ("users", "assignments"):
-        assert len(read(content, kind).rows) == 2
-        with pytest.raises(BadFile, match=f'Line 4: The start "{start}"'):
-            read(f"{content}g,h,i,{start}\n", kind)
+@pytest.mark.parametrize("heading", ["Begins", "Access from", "Работает с"])
+def test_an_unknown_start_refuses_the_file_and_is_not_taken_for_an_end(read, heading):
+    for kind in ("users", "teams", "assignments"):
+        with pytest.raises(BadFile, match=f"looks like a start.*{heading}=startsAt"):
+            read(f"email,fullName,role,team,{heading}\na,b,c,d,31.01.2040\n", kind)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from pin_identity.cli import assignments
 from pin_identity.cli.directory import Directory, require_company
-from pin_identity.cli.labels import STAFF, Labels, user_labels
+from pin_identity.cli.labels import STAFF, Labels, describe_origin, user_labels
 from pin_identity.cli.moments import show_end, show_time, zone_note
 from pin_identity.cli.names import NameIndex
 from pin_identity.cli.options import Filters
@@ -17,7 +17,7 @@ from pin_identity.client.replies import Access, Role
 from pin_identity.domain.directory import UserStatus
 from pin_identity.domain.roles import RoleStatus
 
-# The columns of its CSV file, which have the API's names.
+# The columns of its CSV file. They have the API's names, but `throughTeam` is as in an export.
 COLUMNS = (
     "fullName",
     "email",
@@ -35,6 +35,9 @@ COLUMNS = (
     "scopeId",
     "grantedByUserId",
     "assignmentId",
+    "throughTeam",
+    "teamGrantId",
+    "requestId",
 )
 
 
@@ -86,6 +89,10 @@ def show(
     say(f"{people}, through {counted(len(rows), 'assignment')}{when}. {zone_note(zone)}")
 
 
+def cells(row: Access) -> dict[str, object]:
+    return row.as_received | {"throughTeam": row.team_name}
+
+
 def print_rows(
     directory: Directory,
     company: UUID,
@@ -105,6 +112,8 @@ def print_rows(
         "Ends": [show_end(row.expires_at, zone) for row in rows],
         "Granted by": [_grantor(row) for row in rows],
     }
+    if any(origins := [describe_origin(row.team_name, row.request_id) for row in rows]):
+        columns["Through"] = list(origins)
     if not with_user:
         columns["Granted"] = [show_time(row.granted_at, zone) for row in rows]
     if len(users) == 1 and any(row.comment for row in rows):

@@ -9,7 +9,7 @@ from pin_identity.cli.labels import Labels
 from pin_identity.cli.options import Filters
 from pin_identity.cli.output import Failure, note, plain, progress_bar
 from pin_identity.client.api import Client
-from pin_identity.client.replies import Assignment
+from pin_identity.client.replies import Assignment, RoleInScope
 from pin_identity.domain.assignments import AssignmentStatus
 from pin_identity.domain.scopes import ScopeType
 from pin_identity.domain.tenants import ALL_COMPANIES, Within
@@ -27,6 +27,26 @@ class Grant(NamedTuple):
     project_id: UUID | None = None
     expires_at: datetime | None = None
     comment: str | None = None
+    # Set for a grant that is to be scheduled.
+    starts_at: datetime | None = None
+
+    @property
+    def place(self) -> "Place":
+        return Place(self.role_id, self.scope_type, self.project_group_id, self.project_id)
+
+
+class Place(NamedTuple):
+    """A role in a scope, in the order that `Grant` has them."""
+
+    role_id: UUID
+    scope_type: ScopeType
+    project_group_id: UUID | None
+    project_id: UUID | None
+
+    @classmethod
+    def of(cls, given: RoleInScope) -> "Place":
+        group, project = given.scope_project_group_id, given.scope_project_id
+        return cls(given.role_id, ScopeType(given.scope_type), group, project)
 
 
 def implied_scope_type(company: UUID | None, group: UUID | None, project: UUID | None) -> ScopeType:
@@ -100,33 +120,38 @@ def find(
         return [each for each in found if filters.keeps_end(each.expires_at)]
 
 
-def find_one(directory: Directory, filters: Filters, *, prefer_live: bool = False) -> Assignment:
-    """The only Active assignment that the filters match."""
+def find_one(
+    directory: Directory,
+    filters: Filters,
+    *,
+    prefer_live: bool = False,
+    prefer_direct: bool = False,
+) -> Assignment:
+    """The only Active assignment that the filters match.
+
+    `prefer_direct` passes over those that teams gave. That suits moving an end, which a team sets.
+    It does not suit a revoke, which would then leave the access there.
+    """
     found = find(directory, filters, status=AssignmentStatus.ACTIVE, prefer_live=prefer_live)
+    if prefer_direct:
+        found = [each for each in found if not each.team_grant_id] or found
     if not found:
         raise Failure(
             f"{filters.user} has no such Active assignment that you can see. "
-            "`pin-identity list --user` shows what they hold."
+            "`pin-identity list --user` shows what they hold, and `scheduled list` what they will."
         )
     if len(found) > 1:
-        labels = Labels(directory)
+        labels, scopes = Labels(directory), len({Place.of(each) for each in found})
+        how = f"in {scopes} scopes" if scopes == len(found) else f"{len(found)} times"
         raise Failure(
-            f"{filters.user} holds {filters.role} in {len(found)} scopes. "
+            f"{filters.user} holds {filters.role} {how}. "
             "Name one with --project, --group or its id, or add --all:\n"
-            + "\n".join(plain(f"{a.assignment_id}  {labels.where(a)}") for a in found)
+            + "\n".join(
+                plain(f"{a.assignment_id}  {labels.where(a)}  {labels.origin(a)}".rstrip())
+                for a in found
+            )
         )
     return found[0]
-
-
-def find_all(
-    directory: Directory, filters: Filters, *, prefer_live: bool = False
-) -> list[Assignment]:
-    """The Active assignments that --all is to change, which are never of several companies."""
-    if not filters.user:
-        directory.one_company()
-    found = find(directory, filters, status=AssignmentStatus.ACTIVE, prefer_live=prefer_live)
-    note_inherited(filters)
-    return found
 
 
 def note_unreadable(directory: Directory) -> None:

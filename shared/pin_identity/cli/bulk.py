@@ -10,21 +10,24 @@ from typing import Generic, Protocol, TypeVar
 
 from pin_identity.cli.output import Failure, counted, plain, progress_bar
 from pin_identity.client.errors import Halted, Refused, Unavailable
-from pin_identity.client.replies import Assignment
 
 T = TypeVar("T")
+R = TypeVar("R")
+R_co = TypeVar("R_co", covariant=True)
 T_contra = TypeVar("T_contra", contravariant=True)
 
 _REFUSALS_SHOWN = 20
 
 
-class Send(Protocol[T_contra]):
-    def __call__(self, change: T_contra, /, *, dry_run: bool) -> Assignment: ...
+class Send(Protocol[T_contra, R_co]):
+    def __call__(self, change: T_contra, /, *, dry_run: bool) -> R_co: ...
 
 
 @dataclass
-class Sent(Generic[T]):
-    done: list[Assignment] = field(default_factory=list)
+class Sent(Generic[T, R]):
+    """What became of changes of type `T`, to each of which the service replies with an `R`."""
+
+    done: list[R] = field(default_factory=list)
     refused: list[tuple[T, Refused]] = field(default_factory=list)
     # The change that was under way when the run had to stop, and why it stopped.
     unknown: tuple[T, str] | None = None
@@ -45,9 +48,7 @@ class Sent(Generic[T]):
             )
 
 
-def check_all(
-    changes: Sequence[T], send: Send[T], describe: Callable[[T], str]
-) -> list[Assignment]:
+def check_all(changes: Sequence[T], send: Send[T, R], describe: Callable[[T], str]) -> list[R]:
     """What each change would give. If any would be refused, the command ends with status 1."""
     results, refused = [], []
     with progress_bar() as bar:
@@ -64,9 +65,9 @@ def check_all(
     return results
 
 
-def send_all(changes: Sequence[T], send: Send[T]) -> Sent[T]:
+def send_all(changes: Sequence[T], send: Send[T, R]) -> Sent[T, R]:
     """A refusal does not stop the rest. A service that fails or does not answer does."""
-    sent = Sent[T]()
+    sent = Sent[T, R]()
     with progress_bar() as bar:
         for number, change in enumerate(bar.track(changes, description="Sending"), 1):
             try:

@@ -1,23 +1,25 @@
 """The work of `check`: completing the question, and saying why the answer is what it is."""
 
 from contextlib import suppress
-from datetime import tzinfo
+from datetime import UTC, datetime, tzinfo
 from typing import NamedTuple
 from uuid import UUID
 
 from rich.text import Text
 
-from pin_identity.cli import access_report, assignments
+from pin_identity.cli import access_report, assignments, scheduled
 from pin_identity.cli.directory import Directory, require_company
 from pin_identity.cli.labels import Labels
 from pin_identity.cli.moments import show_with_zone, zone_note
 from pin_identity.cli.options import Filters
 from pin_identity.cli.output import console, note, say
 from pin_identity.client.errors import ClientError, NoSuchRoute, Refused
-from pin_identity.client.replies import Access, Assignment, Decision, Scope
+from pin_identity.client.replies import Access, Assignment, Decision, RoleInScope, Scope
+from pin_identity.client.schedules import ScheduledGrant
 from pin_identity.domain.assignments import AssignmentStatus
 from pin_identity.domain.directory import UserStatus
 from pin_identity.domain.roles import RoleStatus
+from pin_identity_consumer.decision import has_ended
 
 
 class Question(NamedTuple):
@@ -87,6 +89,12 @@ def _explain_denial(directory: Directory, question: Question, zone: tzinfo | Non
             return
     if ended := _last_ended(directory, question):
         say(_explain_end(directory, ended, zone))
+    if coming := _next_to_start(directory, question):
+        labels = Labels(directory)
+        say(
+            f"{labels.role(coming)} ({labels.where(coming)}) is scheduled to give it from "
+            f"{show_with_zone(coming.starts_at, zone)}."
+        )
     if not (roles := access_report.roles_with(directory, company, permission)):
         say(access_report.explain_unknown(directory, company, permission))
     elif elsewhere := _held(directory, question):
@@ -94,41 +102,53 @@ def _explain_denial(directory: Directory, question: Question, zone: tzinfo | Non
         where = "elsewhere" if is_placed else "in these places, and not in the whole company"
         say(f"{permission} is held only {where}:")
         _show_held(directory, question, elsewhere, zone)
-    elif not ended:
+    elif not (ended or coming):
         names = ", ".join(sorted(role.name for role in roles))
         say(f"No role that is held has {permission}. These roles have it: {names}.")
 
 
 def _last_ended(directory: Directory, question: Question) -> Assignment | None:
     """The assignment that would allow it if it were still in force, if the caller may see one."""
-    roles = directory.roles(question.company).values()
-    giving = {role.role_id for role in roles if question.permission in role.permissions}
-    if not (giving and directory.may_read):
+    if not directory.may_read:
         return None
     theirs = directory.client.list_assignments(
         company=question.company, user_id=_user_id(directory, question)
     )
-    ended = (
-        each
-        for each in theirs
-        if each.role_id in giving
-        and not each.in_force
-        and each.scope_project_group_id in (None, question.project_group_id)
-        and each.scope_project_id in (None, question.project_id)
-    )
+    ended = (each for each in theirs if not each.in_force and _fits(directory, question, each))
     return max(ended, key=lambda a: a.revoked_at or a.expires_at or a.granted_at, default=None)
+
+
+def _next_to_start(directory: Directory, question: Question) -> ScheduledGrant | None:
+    user_id = _user_id(directory, question)
+    waiting = scheduled.waiting_for(directory.client, question.company, user_id)
+    fitting = (each for each in waiting if _fits(directory, question, each))
+    return min(fitting, key=lambda each: each.starts_at, default=None)
+
+
+def _fits(directory: Directory, question: Question, given: RoleInScope) -> bool:
+    """Whether that role in that scope would allow it."""
+    role = directory.find_role(given.role_code, question.company)
+    return (
+        role is not None
+        and question.permission in role.permissions
+        and given.scope_project_group_id in (None, question.project_group_id)
+        and given.scope_project_id in (None, question.project_id)
+    )
 
 
 def _explain_end(directory: Directory, ended: Assignment, zone: tzinfo | None) -> str:
     revoker = ended.revoked_by_user_id
     labels = Labels(directory, [revoker] if revoker else [])
-    held = f"{labels.role(ended)} ({labels.where(ended)})"
+    through = f", through {origin}" if (origin := labels.origin(ended)) else ""
+    held = f"{labels.role(ended)} ({labels.where(ended)}{through})"
     role = directory.find_role(ended.role_code, require_company(ended.scope_organization_id))
     if role and role.status == RoleStatus.ARCHIVED:
         return f"{held} gave it, and that role has been archived."
     if ended.status == AssignmentStatus.REVOKED and ended.revoked_at:
         by = f" by {labels.actor(revoker)}" if revoker else ""
         return f"{held} gave it, and was revoked on {show_with_zone(ended.revoked_at, zone)}{by}."
+    if ended.team_grant_id and not has_ended(ended.expires_at, datetime.now(UTC)):
+        return f"{held} gave it, and the team's grant has ended."
     when = f" on {show_with_zone(ended.expires_at, zone)}" if ended.expires_at else ""
     return f"{held} gave it, and ended{when}."
 

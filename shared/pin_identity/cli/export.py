@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from uuid import UUID
 
 from pin_identity.cli.directory import Directory
+from pin_identity.cli.labels import Labels
 from pin_identity.client.replies import Assignment, User
 
 # What a reviewer reads comes first, and then the ids. New columns go at the end, since programs
@@ -29,13 +30,20 @@ COLUMNS = (
     "assignmentId",
     "projectName",
     "projectGroupName",
+    "throughTeam",
+    "teamGrantId",
+    "requestId",
 )
 
 
 def rows(directory: Directory, assignments: Sequence[Assignment]) -> list[dict[str, object]]:
     people = {user_id for each in assignments for user_id in _people_of(each) if user_id}
     users = directory.users_by_id(people)
-    return [_cells(directory, assignment, users) for assignment in assignments]
+    labels = Labels(directory)
+    return [
+        _cells(directory, each, users) | {"throughTeam": labels.team_of(each)}
+        for each in assignments
+    ]
 
 
 def _people_of(assignment: Assignment) -> tuple[UUID, UUID | None, UUID | None]:
@@ -70,6 +78,8 @@ def _cells(
         "assignmentId": assignment.assignment_id,
         "projectName": _scope_name(directory, company, assignment.scope_project_id),
         "projectGroupName": _scope_name(directory, company, assignment.scope_project_group_id),
+        "teamGrantId": assignment.team_grant_id,
+        "requestId": assignment.request_id,
     }
 
 

@@ -1,116 +1,110 @@
-"""The work of `extend`: moving the ends of assignments, and only later unless told otherwise."""
+"""The work of `extend`: moving the ends of grants, and only later unless told otherwise."""
 
-from collections.abc import Sequence
-from datetime import datetime, timedelta, tzinfo
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
 
-from pin_identity.cli import bulk, confirmation, views
+from pin_identity.cli import bulk, confirmation, selection, team_views, views
 from pin_identity.cli.directory import Directory, require_company
 from pin_identity.cli.errors import invalid
+from pin_identity.cli.labels import Labels
 from pin_identity.cli.moments import show_end, show_with_zone
-from pin_identity.cli.output import Failure, counted, note, print_json, say
+from pin_identity.cli.options import Manner, NewTerm
+from pin_identity.cli.output import Failure, note, print_json, say
 from pin_identity.client.replies import Assignment
+from pin_identity.client.team_grants import TeamGrant
+from pin_identity.sheets.text import quoted
+
+Held = Assignment | TeamGrant
 
 
-class NewTerm(NamedTuple):
-    """Either a new end, which is None for no end, or a span to add to each present end."""
-
-    end: datetime | None
-    added: timedelta | None
-    may_shorten: bool
-    comment: str | None
-
-    def end_of(self, assignment: Assignment) -> datetime | None:
-        if self.added:
-            return assignment.expires_at and assignment.expires_at + self.added
-        return self.end
-
-    def shortens(self, assignment: Assignment) -> bool:
-        new, old = self.end_of(assignment), assignment.expires_at
-        return new is not None and (old is None or new < old)
-
-
-def extend_one(
-    directory: Directory,
-    assignment: Assignment,
-    term: NewTerm,
-    zone: tzinfo | None,
-    *,
-    dry_run: bool,
-    as_json: bool,
-) -> None:
-    old = assignment.expires_at
+def extend_one(directory: Directory, held: Held, term: NewTerm, manner: Manner) -> None:
+    old, zone = held.expires_at, manner.zone
+    if isinstance(held, Assignment) and (team := Labels(directory).team_of(held)):
+        raise Failure(
+            f"The team {quoted(team)} gives it, and sets its end. `pin-identity teams extend` "
+            "moves that for all members. For this one alone, `grant` the role directly."
+        )
     if term.added and not old:
         raise Failure("It has no end, so there is nothing to add to.")
-    if term.shortens(assignment) and not term.may_shorten:
+    if term.shortens(old) and not term.may_shorten:
         now = f"ends {show_with_zone(old, zone)}" if old else "has no end"
         raise Failure(f"It {now}, so this would shorten it. If you mean that, add --shorten.")
-    changed = _send(directory, term, assignment, dry_run=dry_run)
-    if as_json:
+    changed = _send(directory, term, held, dry_run=manner.dry_run)
+    if manner.as_json:
         print_json(changed.as_received)
-    elif changed.expires_at == old:
-        views.show_assignment("Unchanged", changed, directory, zone)
-    else:
-        verb = "shorten" if term.shortens(assignment) else "extend"
-        action = f"Would {verb}" if dry_run else f"{verb.capitalize()}ed"
+        return
+    verb = "shorten" if term.shortens(old) else "extend"
+    action = f"Would {verb}" if manner.dry_run else f"{verb.capitalize()}ed"
+    action = "Unchanged" if changed.expires_at == old else action
+    if isinstance(changed, Assignment):
         views.show_assignment(action, changed, directory, zone)
+    else:
+        team_views.show_grant(action, changed, directory, zone)
 
 
-def extend_all(
-    directory: Directory,
-    found: Sequence[Assignment],
-    term: NewTerm,
-    zone: tzinfo | None,
-    *,
-    dry_run: bool,
-    yes: bool,
-    as_json: bool,
-) -> None:
-    labels, send = views.labels_for(directory, found), partial(_send, directory, term)
+def extend_all(directory: Directory, found: Sequence[Held], term: NewTerm, manner: Manner) -> None:
+    listing, send = (
+        selection.Listing(directory, found, manner.zone),
+        partial(_send, directory, term),
+    )
     chosen = []
-    for assignment in found:
-        if reason := _reason_to_leave(assignment, term):
-            note(f"Left as it is, since {reason}: {labels.assignment(assignment)}")
+    for held in found:
+        if reason := _reason_to_leave(held, term):
+            note(f"Left as it is, since {reason}: {listing.describe(held)}")
         else:
-            chosen.append(assignment)
-    sent = bulk.Sent[Assignment](bulk.check_all(chosen, send, labels.assignment))
-    with confirmation.preview(as_json):
-        more = {"New end": [show_end(term.end_of(each), zone) for each in chosen]}
-        action = "Would change" if dry_run else "To change:"
-        views.show_assignments(chosen, labels, zone, action=action, more=more)
-        if chosen and not dry_run:
-            confirmation.confirm(f"Change {counted(len(chosen), 'assignment')}?", yes=yes)
+            chosen.append(held)
+    sent = bulk.Sent[Held, Held](bulk.check_all(chosen, send, listing.describe))
+    with confirmation.preview(manner.as_json):
+        _show_new_ends(chosen, listing.labels, term, manner)
+        if chosen and not manner.dry_run:
+            confirmation.confirm(f"Change {selection.count(chosen)}?", yes=manner.yes)
             sent = bulk.send_all(chosen, send)
-            say(f"Changed {counted(len(sent.done), 'assignment')}.")
-    if as_json:
+            say(f"Changed {selection.count(sent.done)}.")
+    if manner.as_json:
         print_json([each.as_received for each in sent.done])
-    sent.require_all(labels.assignment)
+    sent.require_all(listing.describe)
 
 
-def _reason_to_leave(assignment: Assignment, term: NewTerm) -> str | None:
-    if term.shortens(assignment) and term.may_shorten:
+def _show_new_ends(chosen: Sequence[Held], labels: Labels, term: NewTerm, manner: Manner) -> None:
+    zone, action = manner.zone, "Would change" if manner.dry_run else "To change:"
+
+    def new_ends(some: Sequence[Held]) -> dict[str, Sequence[object]]:
+        return {"New end": [show_end(term.end_after(each.expires_at), zone) for each in some]}
+
+    direct = [each for each in chosen if isinstance(each, Assignment)]
+    if direct or not chosen:
+        views.show_assignments(direct, labels, zone, action=action, more=new_ends(direct))
+    if of_teams := [each for each in chosen if isinstance(each, TeamGrant)]:
+        team_views.show_grants(of_teams, labels, zone, action=action, more=new_ends(of_teams))
+
+
+def _reason_to_leave(held: Held, term: NewTerm) -> str | None:
+    old = held.expires_at
+    if isinstance(held, Assignment) and held.team_grant_id:
+        return "a team's grant sets its end, which `teams extend` moves"
+    if term.shortens(old) and term.may_shorten:
         return None
-    if not assignment.expires_at:
+    if not old:
         return "it has no end"
-    if term.shortens(assignment) or term.end_of(assignment) == assignment.expires_at:
+    if term.shortens(old) or term.end_after(old) == old:
         return "it already lasts that long"
-    if not assignment.in_force:
+    if isinstance(held, Assignment) and not held.in_force:
         return "it has ended or its user is blocked"
     return None
 
 
-def _send(directory: Directory, term: NewTerm, shown: Assignment, *, dry_run: bool) -> Assignment:
+def _send(directory: Directory, term: NewTerm, shown: Held, *, dry_run: bool) -> Held:
     client, company = directory.client, require_company(shown.scope_organization_id)
-    if not dry_run:
-        # Someone may have made it permanent while the question waited for an answer.
-        now = client.get_assignment(company=company, assignment_id=shown.assignment_id)
-        if now.expires_at != shown.expires_at:
-            raise invalid("Someone else has just moved its end, so it was left as it is.")
-    return client.change_term(
-        company=company,
-        assignment_id=shown.assignment_id,
-        expires_at=term.end_of(shown),
-        comment=term.comment,
-        dry_run=dry_run,
-    )
+    read: Callable[..., Held]
+    change: Callable[..., Held]
+    if isinstance(shown, Assignment):
+        read, change = client.get_assignment, client.change_term
+        which = {"company": company, "assignment_id": shown.assignment_id}
+    else:
+        read, change = client.get_team_grant, client.change_team_term
+        which = {"company": company, "team_grant_id": shown.team_grant_id}
+    # Someone may have made it permanent while the question waited for an answer.
+    if not dry_run and read(**which).expires_at != shown.expires_at:
+        raise invalid("Someone else has just moved its end, so it was left as it is.")
+    end = term.end_after(shown.expires_at)
+    return change(**which, expires_at=end, comment=term.comment, dry_run=dry_run)

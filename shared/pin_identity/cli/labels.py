@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache
-from typing import TypeVar
+from functools import cache, partial
+from typing import Protocol, TypeVar
 from uuid import UUID
 
 from pin_identity.cli.catalog import Catalog
@@ -11,10 +11,20 @@ from pin_identity.cli.directory import Directory
 from pin_identity.cli.names import fold_name
 from pin_identity.cli.team_index import TeamIndex
 from pin_identity.client.errors import ClientError
-from pin_identity.client.replies import Access, Assignment, Company, Role, RoleInScope, User
+from pin_identity.client.replies import Assignment, Company, Role, RoleInScope, User
 from pin_identity.domain.scopes import ScopeType
 
 T = TypeVar("T")
+
+
+class Person(Protocol):
+    @property
+    def user_id(self) -> UUID: ...
+    @property
+    def full_name(self) -> str: ...
+    @property
+    def email(self) -> str | None: ...
+
 
 # A company's own users cannot see who the platform's staff are.
 STAFF = "platform staff"
@@ -33,7 +43,12 @@ def describe_scope(type_: str, name: str | None, scope_id: UUID | None) -> str:
     return f"{type_} {name or scope_id or ''}".strip()  # A newer service may have other types.
 
 
-def user_labels(people: Iterable[User | Access]) -> dict[UUID, str]:
+def describe_origin(team: str | None, request_id: UUID | None) -> str:
+    """Where an assignment came from. It is empty for one that was granted directly."""
+    return f"team {team}" if team else "a request" if request_id else ""
+
+
+def user_labels(people: Iterable[Person]) -> dict[UUID, str]:
     """Each one's name, with their address or id if another of them has the same name."""
     by_id = {person.user_id: person for person in people}
     uses = Counter(fold_name(person.full_name) for person in by_id.values())
@@ -58,6 +73,7 @@ class Labels:
         self._users = cache(self._load_users)
         self._roles = cache(self._load_roles)
         self._teams = cache(self._load_teams)
+        self._team_of_grant = cache(self._load_team_of_grant)
         self._catalog = cache(self._load_catalog)
         self._companies = cache(self._load_companies)
 
@@ -101,7 +117,19 @@ class Labels:
         return self.scope(given.scope_organization_id, given.scope_type, scope_id)
 
     def assignment(self, assignment: Assignment) -> str:
-        return f"{self.user(assignment.user_id)}, {self.role(assignment)}, {self.where(assignment)}"
+        user, origin = self.user(assignment.user_id), self.origin(assignment)
+        through = f", through {origin}" if origin else ""
+        return f"{user}, {self.role(assignment)}, {self.where(assignment)}{through}"
+
+    def team_of(self, assignment: Assignment) -> str | None:
+        """The team that gave it, if one did."""
+        return self.team_of_grant(assignment.scope_organization_id, assignment.team_grant_id)
+
+    def team_of_grant(self, company: UUID | None, team_grant_id: UUID | None) -> str | None:
+        return self._team_of_grant(company, team_grant_id) if company and team_grant_id else None
+
+    def origin(self, assignment: Assignment) -> str:
+        return describe_origin(self.team_of(assignment), assignment.request_id)
 
     def _load_users(self) -> dict[UUID, str]:
         users: dict[UUID, User] = _or_else(lambda: self._directory.users_by_id(self._user_ids), {})
@@ -112,6 +140,10 @@ class Labels:
 
     def _load_teams(self, company: UUID) -> TeamIndex:
         return _or_else(lambda: self._directory.teams(company), TeamIndex([]))
+
+    def _load_team_of_grant(self, company: UUID, team_grant_id: UUID) -> str:
+        read = partial(self._directory.client.get_team_grant, company=company)
+        return _or_else(lambda: read(team_grant_id=team_grant_id).team_name, str(team_grant_id))
 
     def _load_companies(self) -> Mapping[UUID, Company]:
         return _or_else(self._directory.companies, {})

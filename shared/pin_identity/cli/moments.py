@@ -23,11 +23,16 @@ class Looking(Enum):
     AHEAD = 1
 
 
-def parse_moment(text: str, zone: tzinfo | None, looking: Looking) -> datetime:
-    """A time as in a file, or with its day in words. Looking back, a span is that long ago."""
+def parse_moment(
+    text: str, zone: tzinfo | None, looking: Looking, start: datetime | None = None
+) -> datetime:
+    """A time as in a file, or with its day in words. Looking back, a span is that long ago.
+
+    A weekday is counted from `start`, if there is one: "from monday until friday" is one week's.
+    """
     if looking is Looking.BACK and (span := _as_span(text)):
         return datetime.now(UTC) - span
-    return parse_time(_with_date(text, zone, looking), zone)
+    return parse_time(_with_date(text, zone, looking, start), zone)
 
 
 def parse_day(text: str, zone: tzinfo | None) -> tuple[datetime, datetime]:
@@ -85,7 +90,9 @@ def _as_span(text: str) -> timedelta | None:
         return None
 
 
-def _with_date(text: str, zone: tzinfo | None, looking: Looking) -> str:
+def _with_date(
+    text: str, zone: tzinfo | None, looking: Looking, start: datetime | None = None
+) -> str:
     """The text, with a date in place of a day in words."""
     found = _DAY_IN_WORDS.fullmatch(" ".join(text.lower().split()))
     if not found:
@@ -93,6 +100,8 @@ def _with_date(text: str, zone: tzinfo | None, looking: Looking) -> str:
     if found["which"] == "next":
         raise ValueError(f'could be this week or the next: write "{found["weekday"]}", or a date')
     today = _today(_required(zone))
+    if start and found["weekday"] and not found["which"]:
+        today = start.astimezone(zone).date()
     if found["near"]:
         days = _DAYS_FROM_TODAY[found["near"]]
     else:

@@ -5,14 +5,15 @@ An empty value is a usage error. Otherwise `--project "$UNSET"` would mean the w
 
 import re
 from collections.abc import Callable
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, TypeVar
+from uuid import UUID
 
 import typer
 
-from pin_identity.cli.moments import Looking, parse_day, parse_moment
+from pin_identity.cli.moments import Looking, parse_day, parse_moment, show_with_zone
 from pin_identity.cli.times import parse_span, parse_zone
 
 # The heading under which `--help` lists these commands.
@@ -49,8 +50,34 @@ class Filters(NamedTuple):
     ends_before: datetime | None = None
 
     def keeps_end(self, end: datetime | None) -> bool:
-        """The service filters by `ends_before`, but has no filter for `ends_from`."""
-        return not self.ends_from or (end is not None and end >= self.ends_from)
+        if end is None:
+            return not (self.ends_from or self.ends_before)
+        return (self.ends_from or end) <= end and not (self.ends_before and end >= self.ends_before)
+
+
+class Manner(NamedTuple):
+    """The options that say how a command that writes goes about it."""
+
+    zone: tzinfo | None
+    dry_run: bool
+    as_json: bool
+    yes: bool = False
+
+
+class NewTerm(NamedTuple):
+    """Either a new end, which is None for no end, or a span to add to each present end."""
+
+    end: datetime | None
+    added: timedelta | None
+    may_shorten: bool
+    comment: str | None
+
+    def end_after(self, old: datetime | None) -> datetime | None:
+        return (old and old + self.added) if self.added else self.end
+
+    def shortens(self, old: datetime | None) -> bool:
+        new = self.end_after(old)
+        return new is not None and (old is None or new < old)
 
 
 def checked(parse: Callable[[str], object]) -> Callable[[str], object]:
@@ -81,6 +108,70 @@ def argument(metavar: str, help: str, parse: Callable[[str], object] = str) -> A
 def moment(name: str, text: str | None, zone: tzinfo | None, looking: Looking) -> datetime | None:
     """The time in an option. It is read late, because its meaning depends on --timezone."""
     return _read(name, text, lambda given: parse_moment(given, zone, looking)) if text else None
+
+
+def moment_ahead(name: str, text: str | None, zone: tzinfo | None, advice: str) -> datetime | None:
+    """A time that must be in the future. `advice` says how to have it happen now."""
+    instant = moment(name, text, zone, Looking.AHEAD)
+    if instant and instant <= datetime.now(UTC):
+        raise typer.BadParameter(
+            f"{text!r} is {show_with_zone(instant, zone)}, which has passed. {advice}",
+            param_hint=f"'{name}'",
+        )
+    return instant
+
+
+def end_of_term(
+    span: timedelta | None, until: str | None, zone: tzinfo | None, start: datetime | None = None
+) -> datetime | None:
+    """The end that --for or --until gives a term, which begins at `start` or else now."""
+    at_most_one(for_=span, until=until)
+    if span:
+        return (start or datetime.now(UTC).replace(microsecond=0)) + span
+    if not until:
+        return None
+    end = _read("--until", until, lambda given: parse_moment(given, zone, Looking.AHEAD, start))
+    if start and end <= start:
+        raise typer.BadParameter(
+            f"--until is {show_with_zone(end, zone)}, and must be later than --from, "
+            f"which is {show_with_zone(start, zone)}"
+        )
+    return end
+
+
+def new_term(
+    added: timedelta | None,
+    span: timedelta | None,
+    until: str | None,
+    zone: tzinfo | None,
+    comment: str | None,
+    *,
+    permanent: bool,
+    shorten: bool,
+) -> NewTerm:
+    if [bool(added), bool(span), bool(until), permanent].count(True) != 1:
+        raise typer.BadParameter("give exactly one of --by, --for, --until and --permanent")
+    if shorten and not (span or until):
+        raise typer.BadParameter("--shorten needs the new end: give --for or --until")
+    return NewTerm(end_of_term(span, until, zone), added, shorten, comment)
+
+
+def check_selection(
+    noun: str, one: UUID | None, filters: Filters, everything: bool, *, is_filtered: bool
+) -> None:
+    """A command changes one thing by its id, one by its user and role, or --all that match."""
+    at_most_one(group=filters.group, project=filters.project)
+    if one:
+        if everything or is_filtered:
+            raise typer.BadParameter(f"an id names one {noun}, so give no filter and no --all")
+    elif everything:
+        if not is_filtered:
+            raise typer.BadParameter(
+                "--all needs a filter, such as --user or --project: with none, it would change "
+                f"every {noun} in the company"
+            )
+    elif not (filters.user and filters.role):
+        raise typer.BadParameter(f"give the {noun}'s id, or --user and --role, or --all")
 
 
 def ending(
@@ -138,12 +229,20 @@ Role = Annotated[str | None, option("--role", "ROLE", ROLE_HELP)]
 Group = Annotated[str | None, option("--group", "GROUP", GROUP_HELP)]
 Project = Annotated[str | None, option("--project", "PROJECT", PROJECT_HELP)]
 Comment = Annotated[str | None, option("--comment", "TEXT", "Why, for the audit log.")]
-For = Annotated[
-    datetime | None, option("--for", "SPAN", "End after this long: 30m, 8h, 1d12h, 2w.", _from_now)
+By = Annotated[
+    timedelta | None, option("--by", "SPAN", "Add this to the present end: 1w.", parse_span)
+]
+Permanent = Annotated[bool, typer.Option("--permanent", help="Take the end away.")]
+Shorten = Annotated[
+    bool, typer.Option("--shorten", help="Allow an earlier end, also where there is none.")
 ]
 Within = Annotated[
     datetime | None,
     option("--expires-within", "SPAN", "Only those that end within this long: 8h, 7d.", _from_now),
+]
+Span = Annotated[
+    timedelta | None,
+    option("--for", "SPAN", "End after this long: 30m, 8h, 1d12h, 2w.", parse_span),
 ]
 Until = Annotated[
     str | None, option("--until", "TIME", "End at this time: 2030-01-31T18:00+03:00, friday 18:00.")

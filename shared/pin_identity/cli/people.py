@@ -1,16 +1,25 @@
 """Users, and what a command did to them, for people to read."""
 
 from collections.abc import Mapping, Sequence
-from datetime import tzinfo
+from datetime import datetime, tzinfo
 from uuid import UUID
 
 from rich.text import Text
 
-from pin_identity.cli import access_report, assignments, delivery, delivery_view, views
+from pin_identity.cli import (
+    access_report,
+    assignments,
+    delivery,
+    delivery_view,
+    scheduled,
+    scheduled_views,
+    views,
+)
 from pin_identity.cli.directory import Directory
 from pin_identity.cli.errors import invalid
 from pin_identity.cli.labels import Labels
-from pin_identity.cli.moments import zone_note
+from pin_identity.cli.moments import show_time, show_with_zone, zone_note
+from pin_identity.cli.options import Manner
 from pin_identity.cli.output import (
     console,
     counted,
@@ -33,7 +42,9 @@ def company_of(user: User) -> UUID:
     return user.company_id
 
 
-def show_users(directory: Directory, users: Sequence[User], *, ids: bool) -> None:
+def show_users(
+    directory: Directory, users: Sequence[User], zone: tzinfo | None, *, ids: bool
+) -> None:
     labels = Labels(directory)
     columns: dict[str, list[object]] = {}
     if directory.company is ALL_COMPANIES:
@@ -43,11 +54,13 @@ def show_users(directory: Directory, users: Sequence[User], *, ids: bool) -> Non
         "E-mail": [user.email for user in users],
         "Status": [user.status for user in users],
     }
+    if has_leavers := any(user.block_at for user in users):
+        columns["Blocked from"] = [show_time(u.block_at, zone) if u.block_at else "" for u in users]
     if ids:
         columns["Id"] = [user.user_id for user in users]
     if users:
         print_table(list(columns), views.by_name(zip(*columns.values(), strict=True)))
-    say(f"{counted(len(users), 'user')}.")
+    say(f"{counted(len(users), 'user')}. {zone_note(zone) if has_leavers else ''}".rstrip())
 
 
 def show_user(
@@ -73,6 +86,41 @@ def report(directory: Directory, user: User, action: str, *, as_json: bool) -> N
         show_user(directory, user, action)
 
 
+def plans_and_teams(directory: Directory, user: User, zone: tzinfo | None) -> dict[str, object]:
+    """Further fields for `show_user`. A user who has neither gets none."""
+    fields: dict[str, object] = {}
+    if user.block_at:
+        fields["Blocked from"] = show_with_zone(user.block_at, zone)
+    if user.company_id and directory.may_read:
+        teams = directory.client.list_teams(company=user.company_id, user_id=user.user_id)
+        if names := sorted(team.name for team in teams):
+            fields["Teams"] = names
+    return fields
+
+
+def set_block_time(
+    directory: Directory, user: User, block_at: datetime | None, manner: Manner
+) -> None:
+    """None calls the block off."""
+    changed = directory.client.edit_user(
+        company=company_of(user),
+        user_id=user.user_id,
+        block_at=block_at,
+        clear=[] if block_at else ["blockAt"],
+        dry_run=manner.dry_run,
+    )
+    will = "would" if manner.dry_run else "will"
+    if manner.as_json:
+        print_json(changed.as_received)
+    elif block_at:
+        say(f"{user.full_name} {will} be blocked on {show_with_zone(block_at, manner.zone)}.")
+    elif user.block_at:
+        when = show_with_zone(user.block_at, manner.zone)
+        say(f"{user.full_name} {will} not be blocked on {when}.")
+    else:
+        say(f"No block is set for {user.full_name}, who is {user.status}. Nothing was changed.")
+
+
 def show_access(directory: Directory, user: User, zone: tzinfo | None) -> None:
     is_caller = user.user_id == directory.caller_id
     if not user.company_id or not (is_caller or _may_see_roles(directory, user)):
@@ -82,11 +130,12 @@ def show_access(directory: Directory, user: User, zone: tzinfo | None) -> None:
     if rows:
         access_report.print_rows(directory, user.company_id, rows, zone, with_user=False)
     say(zone_note(zone) if rows else "No access.")
+    _show_waiting(directory, user, zone, action="To come:")
 
 
 def show_what_archiving_ends(directory: Directory, user: User, zone: tzinfo | None) -> None:
     """A Blocked user has no access, but still has assignments. So those are listed."""
-    show_user(directory, user)
+    show_user(directory, user, more=plans_and_teams(directory, user, zone))
     if _may_see_roles(directory, user):
         held = directory.client.list_assignments(
             company=company_of(user), user_id=user.user_id, status=AssignmentStatus.ACTIVE
@@ -94,6 +143,7 @@ def show_what_archiving_ends(directory: Directory, user: User, zone: tzinfo | No
         console.print()
         labels = Labels(directory, [user.user_id])
         views.show_assignments(list(held), labels, zone, action="Archiving revokes")
+        _show_waiting(directory, user, zone, action="Archiving cancels")
 
 
 def report_taking_away(
@@ -108,6 +158,13 @@ def report_taking_away(
         print_json(user.as_received | (outcome.as_json() if outcome else {}))
     if outcome:
         delivery_view.require_settled("change", outcome, as_json=as_json)
+
+
+def _show_waiting(directory: Directory, user: User, zone: tzinfo | None, *, action: str) -> None:
+    if waiting := scheduled.waiting_for(directory.client, user.company_id, user.user_id):
+        console.print()
+        labels = scheduled_views.labels_for(directory, waiting)
+        scheduled_views.show_all(waiting, labels, zone, action=action)
 
 
 def _may_see_roles(directory: Directory, user: User) -> bool:

@@ -1,12 +1,28 @@
-"""A company's teams, found by id or by name."""
+"""A company's teams, found by id or by name, and a place in one of them."""
 
 from collections.abc import Iterable
+from typing import Any, NamedTuple
+from uuid import UUID
 
 from pin_identity.cli.errors import invalid
 from pin_identity.cli.names import NameIndex, listed
 from pin_identity.cli.values import as_id
 from pin_identity.client.replies import Team
+from pin_identity.client.teams import Member
 from pin_identity.sheets.text import quoted
+
+
+class Membership(NamedTuple):
+    team: Team
+    member: Member
+
+    @property
+    def user_id(self) -> UUID:
+        return self.member.user_id
+
+    @property
+    def as_received(self) -> dict[str, Any]:
+        return self.member.as_received
 
 
 class TeamIndex:

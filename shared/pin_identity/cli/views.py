@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import tzinfo
+from uuid import UUID
 
 from rich.text import Text
 
@@ -11,6 +12,7 @@ from pin_identity.cli.moments import show_end, show_with_zone, zone_note
 from pin_identity.cli.names import fold_name
 from pin_identity.cli.output import console, counted, print_fields, print_table, say
 from pin_identity.client.replies import Assignment
+from pin_identity.client.team_grants import TeamGrant
 from pin_identity.domain.assignments import AssignmentStatus
 
 
@@ -28,9 +30,19 @@ def show_assignment(
         "Where": labels.where(assignment),
         "Ends": show_with_zone(end, zone) if end else "never",
     }
+    if origin := labels.origin(assignment):
+        fields["Through"] = origin
+    show_fields(action, fields, directory, assignment.scope_organization_id)
+
+
+def show_fields(
+    action: str, fields: Mapping[str, object], directory: Directory, company: UUID | None
+) -> None:
+    """One thing that a command changed. An administrator is also told its company."""
     if directory.is_administrator:
-        fields["Company"] = labels.company(assignment.scope_organization_id)
-    console.print(Text(action, "bold green"))
+        fields = {**fields, "Company": Labels(directory).company(company)}
+    if action:
+        console.print(Text(action, "bold green"))
     print_fields(fields)
 
 
@@ -52,12 +64,21 @@ def show_assignments(
         "Where": [labels.where(each) for each in assignments],
         "Ends": [show_end(each.expires_at, zone) for each in assignments],
     }
-    if any(_status(each) != AssignmentStatus.ACTIVE for each in assignments):
-        columns["Status"] = [_status(each) for each in assignments]
-    columns |= more or {}
-    summary = f"{action} {counted(len(assignments), 'assignment')}.".strip()
-    if assignments:
-        print_table(list(columns), by_name(zip(*columns.values(), strict=True)))
+    if any(status_of(each) != AssignmentStatus.ACTIVE for each in assignments):
+        columns["Status"] = [status_of(each) for each in assignments]
+    if any(origins := [labels.origin(each) for each in assignments]):
+        columns["Through"] = origins
+    show_table(columns | dict(more or {}), "assignment", zone, action=action)
+
+
+def show_table(
+    columns: Mapping[str, Sequence[object]], noun: str, zone: tzinfo | None, *, action: str = ""
+) -> None:
+    """Rows that have times in them, sorted by name, with a line below that counts them."""
+    rows = by_name(zip(*columns.values(), strict=True))
+    summary = f"{action} {counted(len(rows), noun)}.".strip()
+    if rows:
+        print_table(list(columns), rows)
         summary += f" {zone_note(zone)}"
     say(summary)
 
@@ -66,6 +87,6 @@ def by_name(rows: Iterable[Sequence[object]]) -> list[Sequence[object]]:
     return sorted(rows, key=lambda row: [fold_name(str(cell)) for cell in row])
 
 
-def _status(assignment: Assignment) -> str:
-    gives_nothing = assignment.status == AssignmentStatus.ACTIVE and not assignment.in_force
-    return "No access" if gives_nothing else assignment.status
+def status_of(held: Assignment | TeamGrant) -> str:
+    gives_nothing = held.status == AssignmentStatus.ACTIVE and not held.in_force
+    return "No access" if gives_nothing else held.status

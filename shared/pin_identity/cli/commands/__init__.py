@@ -15,7 +15,9 @@ from pin_identity.cli.commands import (
     requests,
     reviews,
     roles,
+    scheduled,
     scopes,
+    teams,
     users,
 )
 from pin_identity.cli.imports import command as imports
@@ -27,8 +29,10 @@ for module in (assignments, questions, listing, imports, account, notices):
 app.add_typer(requests.release_app)
 for name, group in (
     ("users", users),
+    ("teams", teams),
     ("roles", roles),
     ("scopes", scopes),
+    ("scheduled", scheduled),
     ("eligibilities", eligibilities),
     ("requests", requests),
     ("reviews", reviews),

@@ -1,16 +1,13 @@
 """The commands that change assignments: `grant`, `extend` and `revoke`."""
 
-from datetime import timedelta
 from typing import Annotated
 from uuid import UUID
 
 import typer
 
 from pin_identity.cli import options
-from pin_identity.cli.moments import Looking
-from pin_identity.cli.options import PANEL, Filters, at_most_one, option
-from pin_identity.cli.output import JsonOption, print_json
-from pin_identity.cli.times import parse_span
+from pin_identity.cli.options import PANEL, Filters, Manner, at_most_one, option
+from pin_identity.cli.output import JsonOption
 from pin_identity.cli.values import parse_id
 
 app = typer.Typer()
@@ -18,14 +15,13 @@ app = typer.Typer()
 AssignmentId = Annotated[
     UUID | None, options.argument("ID", "The assignment's id, from `list --ids`.", parse_id)
 ]
-All = Annotated[
-    bool, typer.Option("--all", help="Every Active assignment that the filters match, shown first.")
-]
+All = Annotated[bool, typer.Option("--all", help="All that the filters match, shown first.")]
 
 
 @app.command(rich_help_panel=PANEL)
 def grant(
-    users: Annotated[list[str], option("--user", "USER", options.USER_HELP)],
+    users: Annotated[list[str] | None, option("--user", "USER", options.USER_HELP)] = None,
+    teams: Annotated[list[str] | None, option("--team", "TEAM", options.TEAM_HELP)] = None,
     roles: Annotated[list[str] | None, option("--role", "ROLE", options.ROLE_HELP)] = None,
     groups: Annotated[list[str] | None, option("--group", "GROUP", options.GROUP_HELP)] = None,
     projects: Annotated[
@@ -34,7 +30,10 @@ def grant(
     like: Annotated[
         str | None, option("--like", "USER", "Copy this user's roles, as for holiday cover.")
     ] = None,
-    end: options.For = None,
+    from_: Annotated[
+        str | None, option("--from", "TIME", "Start later: monday 9:00, 31.01.2030.")
+    ] = None,
+    span: options.Span = None,
     until: options.Until = None,
     zone: options.Zone = None,
     comment: options.Comment = None,
@@ -42,32 +41,41 @@ def grant(
     dry_run: options.DryRun = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Give a user a role in a project, a group or the whole company.
+    """Give a user or a team a role in a project, a group or the whole company.
 
-    With neither --for nor --until, it has no end.
+    With neither --for nor --until, it has no end. With --from, --for counts from the start.
 
-    Repeat --user, --role, and --project or --group, to grant every combination.
+    Repeat --user or --team, --role, and --project or --group, to grant every combination.
     """
+    at_most_one(user=users, team=teams)
     at_most_one(group=groups, project=projects)
-    at_most_one(for_=end, until=until)
-    end = end or options.moment("--until", until, zone, Looking.AHEAD)
+    if not (users or teams):
+        raise typer.BadParameter("give --user or --team")
+    if teams and from_:
+        raise typer.BadParameter(
+            "a team's grant cannot be scheduled: grant it on the day, or name people with --user"
+        )
+    if teams and like:
+        raise typer.BadParameter("--like copies roles to a --user, and not to a team")
+    start = options.moment_ahead("--from", from_, zone, "To grant it now, leave --from out.")
+    end = options.end_of_term(span, until, zone, start)
     if not (roles or like):
         raise typer.BadParameter("give --role, or --like to copy another user's roles")
     if like and not end:
         raise typer.BadParameter("--like is for cover, which must end: give --for or --until")
-    from pin_identity.cli import granting, session
+    from pin_identity.cli import granting, session, team_grants
 
-    named = users, roles or [], groups or [], projects or []
-    request = granting.Request(*named, end, comment)
+    named = users or teams or [], roles or [], groups or [], projects or []
+    request, manner = granting.Request(*named, start, end, comment), Manner(zone, dry_run, as_json)
     with session.signed_in(company) as directory:
-        if like and end:
-            grants = granting.copies(directory, request, like, end)
+        if teams:
+            team_grants.grant(directory, request, manner)
+        elif like and end:
+            granting.grant_all(directory, granting.copies(directory, request, like, end), manner)
+        elif request.names_several:
+            granting.grant_all(directory, granting.combinations(directory, request), manner)
         else:
-            grants = granting.combinations(directory, request)
-        if like or any(len(each) > 1 for each in named):
-            granting.grant_all(directory, grants, zone, dry_run=dry_run, as_json=as_json)
-        else:
-            granting.grant_one(directory, grants[0], zone, dry_run=dry_run, as_json=as_json)
+            granting.grant_one(directory, granting.combinations(directory, request)[0], manner)
 
 
 @app.command(rich_help_panel=PANEL)
@@ -80,15 +88,11 @@ def extend(
     project: options.Project = None,
     within: options.Within = None,
     day: options.On = None,
-    added: Annotated[
-        timedelta | None, option("--by", "SPAN", "Add this to the present end: 1w.", parse_span)
-    ] = None,
-    end: options.For = None,
+    added: options.By = None,
+    span: options.Span = None,
     until: options.Until = None,
-    permanent: Annotated[bool, typer.Option("--permanent", help="Take the end away.")] = False,
-    shorten: Annotated[
-        bool, typer.Option("--shorten", help="Allow an earlier end, also where there is none.")
-    ] = False,
+    permanent: options.Permanent = False,
+    shorten: options.Shorten = False,
     zone: options.Zone = None,
     comment: options.Comment = None,
     company: options.Company = None,
@@ -99,31 +103,29 @@ def extend(
     """Move the end of one assignment, or of --all that match, with no gap in access.
 
     Name one by its id, or by --user and --role. --for counts from now, and --by from its end.
+
+    Without --user, --all includes teams' grants. For one of those, use `teams extend`.
     """
     filters = Filters(user, role, group, project, *options.ending(within, day, zone))
-    _check_selection(assignment, filters, everything)
-    if [bool(added), bool(end), bool(until), permanent].count(True) != 1:
-        raise typer.BadParameter("give exactly one of --by, --for, --until and --permanent")
-    if shorten and not (end or until):
-        raise typer.BadParameter("--shorten needs the new end: give --for or --until")
-    end = end or options.moment("--until", until, zone, Looking.AHEAD)
-    from pin_identity.cli import assignments, extending, session
+    options.check_selection("assignment", assignment, filters, everything, is_filtered=any(filters))
+    term = options.new_term(added, span, until, zone, comment, permanent=permanent, shorten=shorten)
+    from pin_identity.cli import assignments, extending, selection, session
 
-    term = extending.NewTerm(end, added, shorten, comment)
+    manner = Manner(zone, dry_run, as_json, yes)
     with session.signed_in(company) as directory:
         if everything:
-            found = assignments.find_all(directory, filters, prefer_live=not shorten)
-            extending.extend_all(
-                directory, found, term, zone, dry_run=dry_run, yes=yes, as_json=as_json
-            )
+            found = selection.find_active(directory, filters, prefer_live=not shorten)
+            extending.extend_all(directory, found, term, manner)
             return
         if assignment:
             one = directory.client.get_assignment(
                 company=directory.one_company(), assignment_id=assignment
             )
         else:
-            one = assignments.find_one(directory, filters, prefer_live=not shorten)
-        extending.extend_one(directory, one, term, zone, dry_run=dry_run, as_json=as_json)
+            one = assignments.find_one(
+                directory, filters, prefer_live=not shorten, prefer_direct=not shorten
+            )
+        extending.extend_one(directory, one, term, manner)
 
 
 @app.command(rich_help_panel=PANEL)
@@ -148,56 +150,22 @@ def revoke(
     """End one assignment now, or --all that match.
 
     Name one by its id, or by --user and --role.
+
+    --all also cancels the scheduled grants that match. Without --user, it includes teams' grants.
+    For one of those, use `teams revoke`.
     """
     filters = Filters(user, role, group, project, *options.ending(within, day, zone))
-    _check_selection(assignment, filters, everything)
+    options.check_selection("assignment", assignment, filters, everything, is_filtered=any(filters))
     seconds = options.seconds_to_wait(wait, timeout, dry_run=dry_run)
-    from pin_identity.cli import assignments, delivery, delivery_view, revoking, session, views
+    from pin_identity.cli import assignments, revoking, scheduled, selection, session
 
+    manner = Manner(zone, dry_run, as_json, yes)
     with session.signed_in(company) as directory:
         if everything:
-            found = assignments.find_all(directory, filters)
-            sent = revoking.revoke_all(
-                directory,
-                found,
-                comment=comment,
-                zone=zone,
-                dry_run=dry_run,
-                yes=yes,
-                as_json=as_json,
-            )
-            revoked = sent.done
+            # These are read first, so that one that starts meanwhile is in one list or the other.
+            waiting = scheduled.find_waiting(directory, filters)
+            found = [*selection.find_active(directory, filters), *waiting]
+            revoking.revoke_all(directory, found, comment, manner, seconds)
         else:
             assignment = assignment or assignments.find_one(directory, filters).assignment_id
-            revoked = [assignments.revoke(directory, assignment, comment, dry_run=dry_run)]
-            if not as_json:
-                action = "Would revoke" if dry_run else "Revoked"
-                views.show_assignment(action, revoked[0], directory, zone)
-
-        people = {each.user_id for each in revoked}
-        poll = delivery.through_api(directory, people.pop() if len(people) == 1 else None)
-        outcome = delivery_view.watch(poll, seconds) if seconds and revoked else None
-        if as_json:
-            printed = [
-                each.as_received | (outcome.as_json() if outcome else {}) for each in revoked
-            ]
-            print_json(printed if everything else printed[0])
-        if everything:
-            sent.require_all(views.labels_for(directory, found).assignment)
-    if outcome:
-        delivery_view.require_settled("revoke", outcome, as_json=as_json)
-
-
-def _check_selection(assignment: UUID | None, filters: Filters, everything: bool) -> None:
-    at_most_one(group=filters.group, project=filters.project)
-    if assignment:
-        if everything or any(filters):
-            raise typer.BadParameter("an id names one assignment, so give no filter and no --all")
-    elif everything:
-        if not any(filters):
-            raise typer.BadParameter(
-                "--all needs a filter, such as --user or --project: with none, it would change "
-                "every assignment in the company"
-            )
-    elif not (filters.user and filters.role):
-        raise typer.BadParameter("give the assignment's id, or --user and --role, or --all")
+            revoking.revoke_one(directory, assignment, comment, manner, seconds)

@@ -8,7 +8,6 @@ from uuid import UUID
 import typer
 
 from pin_identity.cli import options
-from pin_identity.cli.moments import Looking
 from pin_identity.cli.options import Filters, at_most_one, option
 from pin_identity.cli.output import JsonOption, print_json
 from pin_identity.cli.times import parse_span
@@ -45,7 +44,7 @@ def create(
     no_approval: Annotated[
         bool, typer.Option("--no-approval", help="Give it at once, and tell the managers.")
     ] = False,
-    end: options.For = None,
+    span: options.Span = None,
     until: options.Until = None,
     zone: options.Zone = None,
     comment: options.Comment = None,
@@ -61,8 +60,7 @@ def create(
         raise typer.BadParameter("give exactly one of --user, --team and --everyone")
     at_most_one(group=group, project=project)
     at_most_one(approver=approvers, no_approval=no_approval)
-    at_most_one(for_=end, until=until)
-    end = end or options.moment("--until", until, zone, Looking.AHEAD)
+    end = options.end_of_term(span, until, zone)
     from pin_identity.cli import access_requests, eligibilities, session
 
     with session.signed_in(company) as directory:

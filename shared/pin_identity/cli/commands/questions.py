@@ -114,11 +114,11 @@ def access(
             self_granted=self_granted,
             at=instant,
         )
-        received = [row.as_received for row in report.rows]
         if file:
-            csv_file.save(file, access_report.COLUMNS, received, delimiter, as_json=as_json)
+            rows = list(map(access_report.cells, report.rows))
+            csv_file.save(file, access_report.COLUMNS, rows, delimiter, as_json=as_json)
         elif as_json:
-            print_json(received)
+            print_json([row.as_received for row in report.rows])
         else:
             access_report.show(directory, report, zone, instant)
         access_report.note_gaps(directory, report, permission)
@@ -168,7 +168,7 @@ def audit(
             with_names=True,
         )
         if file:
-            rows = [audit_log.cells(event) for event in events]
+            rows = audit_log.rows(directory, events)
             csv_file.save(file, audit_log.COLUMNS, rows, delimiter, as_json=as_json)
         elif as_json:
             print_json([event.as_received for event in events])

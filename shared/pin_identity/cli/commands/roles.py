@@ -1,6 +1,7 @@
 """The group of commands `roles`."""
 
 import re
+from datetime import timedelta
 from functools import partial
 from typing import Annotated
 
@@ -9,8 +10,9 @@ import typer
 from pin_identity.cli import confirmation, options
 from pin_identity.cli.options import option
 from pin_identity.cli.output import Failure, JsonOption, print_json, say
+from pin_identity.cli.times import parse_span
 
-app = typer.Typer(help="List, create, edit and archive roles.")
+app = typer.Typer(help="List, create, edit and archive roles, and set their policies.")
 
 Which = Annotated[str, options.argument("ROLE", options.ROLE_HELP)]
 _SEVERAL = "Repeat it, or use commas."
@@ -124,6 +126,81 @@ def archive(
                 say("Archived.")
     if as_json:
         print_json(role_views.as_json(archived, losses))
+
+
+@app.command()
+def policy(
+    which: Which,
+    max_term: Annotated[
+        timedelta | None, option("--max-term", "SPAN", "The longest term: 8h, 30d.", parse_span)
+    ] = None,
+    no_max_term: Annotated[bool, typer.Option("--no-max-term", help="Allow any term.")] = False,
+    comment_required: Annotated[
+        bool | None,
+        typer.Option("--comment-required/--no-comment-required", help="Must a grant say why?"),
+    ] = None,
+    self_grant: Annotated[
+        bool | None,
+        typer.Option("--self-grant/--no-self-grant", help="May a manager give it to themselves?"),
+    ] = None,
+    added: Annotated[
+        list[str] | None, option("--add-conflict", "ROLE", "Nobody may hold both in one place.")
+    ] = None,
+    removed: Annotated[
+        list[str] | None, option("--remove-conflict", "ROLE", "Allow both again.")
+    ] = None,
+    company: options.Company = None,
+    dry_run: options.DryRun = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Show the conditions on giving a role, or change them. Rules that you do not name stay."""
+    options.at_most_one(max_term=max_term, no_max_term=no_max_term)
+    from pin_identity.cli import policies, session
+
+    edit = policies.Edit(
+        max_term, no_max_term, comment_required, self_grant, added or [], removed or []
+    )
+    with session.signed_in(company) as directory:
+        home = directory.one_company()
+        role = directory.role(which, home)
+        old = directory.client.get_policy(company=home, role_id=role.role_id)
+        new = old if edit.is_empty else policies.change(directory, role, old, edit, dry_run=dry_run)
+        if as_json:
+            print_json(new.as_received)
+            return
+        action = "Unchanged" if new == old else "Would change" if dry_run else "Changed"
+        policies.show(directory, role, new, "" if edit.is_empty else action)
+        if not dry_run:
+            policies.note_violations(directory, role)
+
+
+@app.command()
+def violations(
+    user: options.User = None,
+    role: options.Role = None,
+    ids: Annotated[bool, typer.Option("--ids", help="Show each assignment's id.")] = False,
+    zone: options.Zone = None,
+    company: options.Company = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the assignments that a policy would not allow today. They stay until you end them."""
+    from pin_identity.cli import assignments, policies, session
+    from pin_identity.cli.directory import require_company
+
+    with session.signed_in(company) as directory:
+        target = assignments.locate(directory, options.Filters(user, role))
+        found = list(
+            directory.client.list_violations(
+                company=require_company(target.company),
+                user_id=target.user_id,
+                role_id=target.role_id,
+            )
+        )
+        if as_json:
+            print_json([each.as_received for each in found])
+        else:
+            policies.show_violations(directory, found, zone, ids=ids)
+        assignments.note_unreadable(directory)
 
 
 def _split(values: list[str] | None) -> set[str]:

@@ -34,6 +34,7 @@ def list_(
         Status | None, typer.Option(case_sensitive=False, help="Only those with this status.")
     ] = None,
     ids: Annotated[bool, typer.Option("--ids", help="Show each user's id.")] = False,
+    zone: options.Zone = None,
     company: options.Company = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -45,7 +46,7 @@ def list_(
         if as_json:
             print_json([user.as_received for user in users])
         else:
-            people.show_users(directory, list(users), ids=ids)
+            people.show_users(directory, list(users), zone, ids=ids)
 
 
 @app.command()
@@ -63,7 +64,8 @@ def show(
         if as_json:
             print_json(user.as_received)
         else:
-            people.show_user(directory, user, more={"Id": user.user_id})
+            more = people.plans_and_teams(directory, user, zone)
+            people.show_user(directory, user, more=more | {"Id": user.user_id})
             people.show_access(directory, user, zone)
 
 
@@ -132,18 +134,30 @@ def edit(
 @app.command()
 def block(
     who: Who,
+    at: Annotated[
+        str | None, option("--at", "TIME", "Block them then, as for a leaver: friday 18:00.")
+    ] = None,
+    cancel: Annotated[
+        bool, typer.Option("--cancel", help="Call off a block set with --at.")
+    ] = False,
+    zone: options.Zone = None,
     company: options.Company = None,
     dry_run: options.DryRun = False,
     wait: options.Wait = False,
     timeout: options.Timeout = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Suspend all of a user's access, until `users unblock`."""
+    """Suspend all of a user's access, now or --at some time, until `users unblock`."""
+    at_most_one(at=at, cancel=cancel, wait=wait)
+    block_at = options.moment_ahead("--at", at, zone, "To block them now, leave --at out.")
     seconds = options.seconds_to_wait(wait, timeout, dry_run=dry_run)
     from pin_identity.cli import people, session
 
     with session.signed_in(company) as directory:
         user = directory.user(who, directory.company)
+        if block_at or cancel:
+            people.set_block_time(directory, user, block_at, options.Manner(zone, dry_run, as_json))
+            return
         blocked = directory.client.set_user_status(
             company=people.company_of(user), user_id=user.user_id, status="Blocked", dry_run=dry_run
         )

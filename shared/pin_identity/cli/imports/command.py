@@ -16,17 +16,13 @@ from pin_identity.sheets.text import quoted
 
 app = typer.Typer()
 
-_NOT_UNDONE = (
-    "Only grants are undone: users, roles, projects and companies that were added or changed, "
-    "and blocks, stay as they are."
-)
-
 
 class Kind(StrEnum):
     COMPANIES = "companies"
     ROLES = "roles"
     SCOPES = "scopes"
     USERS = "users"
+    TEAMS = "teams"
     ASSIGNMENTS = "assignments"
 
 
@@ -42,7 +38,10 @@ def import_(
     file: Annotated[Path, typer.Argument(help="CSV or .xlsx, with a header; at most 50 MB.")],
     zone: options.Zone = None,
     update: Annotated[
-        bool, typer.Option("--update", help="Also change what differs, and block who has left.")
+        bool,
+        typer.Option(
+            "--update", help="Also change what differs, and block or remove who has left."
+        ),
     ] = False,
     mappings: Annotated[
         list[str] | None,
@@ -65,11 +64,13 @@ def import_(
     companies    companyId, name, type, strictDelegation
     roles        code, name, permissions
     scopes       project, group; or name, type, group, id
-    users        email, fullName, phone, status, role; or an export
-                 of Entra ID, Okta, Google Workspace, Keycloak or 1C
-    assignments  user, role, project, group, scopeType, expiresAt, comment
+    users        email, fullName, phone, status, leftAt, role; or an
+                 export of Entra ID, Okta, Google Workspace, Keycloak or 1C
+    teams        team, member
+    assignments  user, role, project, group, scopeType,
+                 startsAt, expiresAt, comment
 
-    Users, roles, projects and groups may be given by name.
+    Users, teams, roles, projects and groups may be given by name.
     A platform administrator adds a company column, or --company.
     """
     if update and kind is Kind.ASSIGNMENTS:
@@ -99,7 +100,8 @@ def import_(
         note(f"Reading it as {sheet.encoding}. If names look wrong, pass --encoding.")
     if ignored:
         note(f"Ignoring the columns {', '.join(map(quoted, ignored))}.")
-    can_grant = kind is Kind.ASSIGNMENTS or (kind is Kind.USERS and "role" in sheet.columns)
+    gives_roles = kind is Kind.USERS and "role" in sheet.columns
+    can_grant = gives_roles or kind in (Kind.TEAMS, Kind.ASSIGNMENTS)
 
     with session.signed_in(company) as directory:
         directory.require(rules.needs)
@@ -144,41 +146,17 @@ def undo(
     yes: options.Yes = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Revoke what an import granted. It is shown first, and a rerun is safe.
+    """Take back what an import gave. It is shown first, and a rerun is safe.
 
-    Users, roles, projects and companies that the import added or changed stay as they are.
+    It revokes assignments, cancels scheduled grants, and removes the members that it added.
+    Users, teams, roles, projects and companies that the import added or changed stay as they are.
     """
-    from pin_identity.cli import revoking, session, views
-    from pin_identity.domain.assignments import AssignmentStatus
+    from pin_identity.cli import revoking, session
+    from pin_identity.cli.imports import undoing
 
     import_ids = list(dict.fromkeys(import_ids))
+    comment = comment or f"Undo of import {', '.join(import_ids[:10])}"
     with session.signed_in(company) as directory:
-        granted = []
-        for import_id in import_ids:
-            found = list(
-                directory.client.list_assignments(
-                    company=directory.company, correlation_id=trace_id(import_id)
-                )
-            )
-            if not found:
-                raise Failure(
-                    f"Import {import_id} granted nothing that you can see, so nothing was changed. "
-                    f"Check the id. {_NOT_UNDONE}"
-                )
-            granted += found
-        active = [each for each in granted if each.status == AssignmentStatus.ACTIVE]
-        if ended := len(granted) - len(active):
-            note(f"{ended:,} of the {len(granted):,} that it granted had already ended.")
-        note(_NOT_UNDONE)
-        sent = revoking.revoke_all(
-            directory,
-            active,
-            comment=comment or f"Undo of import {', '.join(import_ids[:10])}",
-            zone=zone,
-            dry_run=dry_run,
-            yes=yes,
-            as_json=as_json,
-        )
-        if as_json:
-            print_json([each.as_received for each in sent.done])
-        sent.require_all(views.labels_for(directory, active).assignment)
+        given = undoing.find(directory, import_ids)
+        note(undoing.NOT_UNDONE)
+        revoking.revoke_all(directory, given, comment, options.Manner(zone, dry_run, as_json, yes))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import tzinfo
 from typing import NamedTuple
 
-from pin_identity.cli.imports import assignments, companies, roles, scopes, users
+from pin_identity.cli.imports import assignments, companies, roles, scopes, teams, users
 from pin_identity.cli.imports.run import Context, Plan
 from pin_identity.domain.roles import Right
 from pin_identity.sheets.layouts import Layout
@@ -25,6 +25,7 @@ KINDS = {
     "roles": Kind(roles.LAYOUT, Right.ROLES, roles.planner),
     "scopes": Kind(scopes.LAYOUT, Right.MANAGE, scopes.Planner, scopes.prepare),
     "users": Kind(users.LAYOUT, Right.USERS, users.planner, users.prepare),
+    "teams": Kind(teams.LAYOUT, Right.MANAGE, teams.Planner, teams.prepare),
     "assignments": Kind(assignments.LAYOUT, Right.MANAGE, assignments.planner, assignments.prepare),
 }
 

@@ -1,7 +1,8 @@
-"""What the imports of all but assignments share: comparing a row with a stored record."""
+"""What the imports share: a row's company, and comparing a row with a stored record."""
 
 import json
 from collections.abc import Callable, Mapping
+from typing import TypeVar
 from unicodedata import normalize
 from uuid import UUID
 
@@ -11,6 +12,8 @@ from pin_identity.cli.imports.report import Outcome
 from pin_identity.cli.imports.run import Options
 from pin_identity.domain.tenants import ALL_COMPANIES, Within
 from pin_identity.sheets.tables import Row
+
+T = TypeVar("T")
 
 # The stored values that a row contradicts, by column.
 Differences = Mapping[str, object]
@@ -25,6 +28,15 @@ def required_company(directory: Directory, row: Row) -> UUID:
     if company is not ALL_COMPANIES:
         return company
     raise invalid("The row names no company. Fill in companyId, or pass --company.")
+
+
+def only_one(found: set[T], columns: tuple[str, ...]) -> T:
+    """What several columns name, which must be one and the same."""
+    if not found:
+        raise invalid(f"The row names no {columns[0]}.")
+    if len(found) > 1:
+        raise invalid(f"The row names more than one {columns[0]}, in {' / '.join(columns)}.")
+    return found.pop()
 
 
 def compare(**columns: tuple[object, object]) -> Differences:

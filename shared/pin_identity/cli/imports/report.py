@@ -62,7 +62,7 @@ class Report:
     def as_json(self, *, with_updated: bool) -> dict[str, Any]:
         summary: dict[str, Any] = {
             **self.counts(with_updated=with_updated),
-            "failed": [{"line": n, "code": r.code, "detail": r.detail} for n, r in self.failures()],
+            "failed": [_failure(line, refused) for line, refused in self.failures()],
             "importId": self.import_id,
             "encoding": self.encoding,
             "ignoredColumns": self.ignored_columns,
@@ -76,3 +76,8 @@ class Report:
                 for loss in losses
             ]
         return summary
+
+
+def _failure(line: int, refused: Refused) -> dict[str, object]:
+    rule = {"rule": refused.rule} if refused.rule else {}
+    return {"line": line, "code": refused.code, "detail": refused.detail, **rule}

@@ -6,12 +6,11 @@ from datetime import UTC, datetime, tzinfo
 from functools import partial
 
 from pin_identity.cli.imports import vocabulary
-from pin_identity.cli.times import has_passed, is_no_date, parse_end
+from pin_identity.cli.times import has_passed, is_no_date, parse_end, parse_time
 from pin_identity.cli.values import parse_flag
 from pin_identity.domain.times import format_instant
-from pin_identity.sheets.errors import BadCell, BadFile
+from pin_identity.sheets.errors import BadCell
 from pin_identity.sheets.tables import Row, Sheet
-from pin_identity.sheets.text import quoted
 
 COLUMNS = ("status", "enabled", "disabled", "leftAt")
 
@@ -45,6 +44,19 @@ def has_left(row: Row, zone: tzinfo | None) -> bool:
         return False
 
 
+def is_about_a_leaver(row: Row, zone: tzinfo | None) -> bool:
+    """For a row that gives no access: whether that is so for the person, and not only there.
+
+    A status such as "Removed" may be about one team. "Terminated" and the other columns are not.
+    """
+    others = row._replace(cells={name: row.cells[name] for name in row.cells if name != "status"})
+    statuses = " ".join(row.texts("status")).lower()
+    with suppress(BadCell):
+        if gives_access(others, zone) is False:
+            return True
+    return bool(vocabulary.pattern("leaver_value").search(statuses))
+
+
 def was_revoked(row: Row) -> bool:
     return not all(map(is_no_date, row.texts("revokedAt"))) or bool(row.texts("revokedBy"))
 
@@ -71,30 +83,18 @@ def with_utc_offsets(sheet: Sheet) -> Sheet:
     return sheet._replace(rows=list(map(rewritten, sheet.rows))) if in_utc else sheet
 
 
-def leaving_date(row: Row) -> str | None:
-    return next((text for text in row.texts("leftAt") if not is_no_date(text)), None)
-
-
 def leaving_time(row: Row, zone: tzinfo | None) -> datetime | None:
     """The time beyond which the row must not give access."""
     return min(filter(None, row.read_all("leftAt", partial(parse_end, zone=zone))), default=None)
 
 
-def refuse_future_starts(sheet: Sheet, zone: tzinfo | None) -> None:
-    """A grant starts at once, so importing such a row would give access too early."""
-    for row in sheet.rows:
-        for text in row.texts("startsAt"):
-            try:
-                if is_no_date(text) or has_passed(text, zone):
-                    continue
-                fault = "is in the future, and an imported grant starts at once"
-            except ValueError as error:
-                fault = str(error)
-            raise BadFile(
-                row.line,
-                f"The start {quoted(text)} {fault}. Take the row out, or to grant it now, pass "
-                f"--map '{sheet.columns['startsAt'][0]}=ignore'.",
-            )
+def later_start(row: Row, zone: tzinfo | None) -> datetime | None:
+    """The time before which the row must not give access, if that is still ahead."""
+
+    def parse(text: str) -> datetime | None:
+        return None if is_no_date(text) or has_passed(text, zone) else parse_time(text, zone)
+
+    return max(filter(None, row.read_all("startsAt", parse)), default=None)
 
 
 def _one_by_one(row: Row, column: str) -> Iterator[Row]:

@@ -38,19 +38,21 @@ def ignored_headings(sheet: Sheet) -> list[str]:
 
 
 def refuse_end_dates(sheet: Sheet, *, use: str) -> None:
-    """`use` is the column that such a date belongs in."""
+    """`use` is the column that an end belongs in. A start is refused too, as any date is."""
     for column in _unknown(sheet):
         if _is_headed(column, "harmless_heading") and not _is_headed(column, "last_day_heading"):
             continue
+        is_start = _is_headed(column, "start_heading")
+        guess = ("a start", "startsAt") if is_start else ("an end date", use)
         misspelled = get_close_matches(fold(column.heading), ["expiresat"], cutoff=0.75)
         if misspelled or _is_headed(column, "end_heading"):
-            raise _refusal(sheet, column, "an end date", use)
+            raise _refusal(sheet, column, *guess)
         # Numbers count as dates only if all of them could be. If just a few could, the column is
         # more likely to hold something like staff numbers.
         numbers = all(map(_DATE_AS_NUMBER.fullmatch, column.values.values()))
         for line, value in column.values.items():
             if numbers or _END_VALUE.search(value.lower()):
-                raise _refusal(sheet, column, "an end date", use, line)
+                raise _refusal(sheet, column, *guess, line)
 
 
 def refuse_scopes(sheet: Sheet, *, use: str | None) -> None:

@@ -11,7 +11,7 @@ from uuid import UUID, uuid4
 
 from pin_identity.cli.assignments import Grant
 from pin_identity.cli.errors import differs
-from pin_identity.cli.imports import assignments, records
+from pin_identity.cli.imports import giving, records
 from pin_identity.cli.imports.records import Differences
 from pin_identity.cli.imports.report import Outcome
 from pin_identity.cli.imports.run import Context, Options
@@ -20,6 +20,7 @@ from pin_identity.client.replies import User
 from pin_identity.domain.directory import UserStatus
 from pin_identity.domain.errors import Code
 from pin_identity.domain.scopes import ScopeType
+from pin_identity.domain.times import format_instant
 
 
 class Wanted(NamedTuple):
@@ -33,7 +34,9 @@ class Wanted(NamedTuple):
     status: UserStatus | None
     # Never set beside a status that has no access.
     role_id: UUID | None
+    role_start: datetime | None
     role_end: datetime | None
+    block_at: datetime | None
 
 
 def create(context: Context, wanted: Wanted, full_name: str, address_owners: list[User]) -> Outcome:
@@ -55,19 +58,19 @@ def update(context: Context, stored: User, wanted: Wanted, address_owners: list[
     differences = _compare(stored, wanted)
 
     def write() -> None:
-        blocks = "status" in differences and wanted.status is UserStatus.BLOCKED
+        blocks_now = "status" in differences and wanted.status is UserStatus.BLOCKED
+        blocks = blocks_now or "blockAt" in differences
         # A block goes by itself and first, so that a refused name or address cannot hold it up.
         if blocks:
-            _set_status(context, stored.user_id, wanted)
+            _block(context, stored.user_id, wanted)
         if not blocks or len(differences) > 1:
             try:
                 _edit(context, stored, wanted, address_owners)
             except Refused as refused:
                 if not blocks or context.options.dry_run:
                     raise
-                raise _explained(
-                    refused, "The person was blocked, and nothing else changed."
-                ) from None
+                done = "The person was blocked" if blocks_now else "The leaving date was set"
+                raise _explained(refused, f"{done}, and nothing else changed.") from None
 
     outcome = records.update(context.options, differences, write)
     granted = _give_role(context, stored.user_id, wanted)
@@ -90,24 +93,26 @@ def refuse_change_if_archived(stored: User, wanted: Wanted, options: Options) ->
 
 
 def _invite(context: Context, wanted: Wanted, full_name: str) -> None:
-    """An invitation's role has no end, so one that must end is granted separately."""
+    """An invitation's role starts at once and has no end, so any other is granted separately."""
+    has_term = wanted.role_start or wanted.role_end
     user = context.directory.client.invite_user(
         company=wanted.company,
         full_name=full_name,
         email=wanted.email,
         phone=wanted.phone,
-        role_id=None if wanted.role_end else wanted.role_id,
+        role_id=None if has_term else wanted.role_id,
+        block_at=wanted.block_at,
         dry_run=context.options.dry_run,
     )
     if context.options.dry_run:
         return
-    if wanted.role_end:
+    if has_term:
         _give_role(context, user.user_id, wanted)
     # An invitation cannot make a Blocked user. Until this request, and after a crash before it,
     # the person is Invited but holds no role, and so has no access.
     if wanted.status and not wanted.status.has_access:
         try:
-            _set_status(context, user.user_id, wanted)
+            _block(context, user.user_id, wanted)
         except Refused as refused:
             advice = "The person was added with no role. To block them, import again with --update."
             raise _explained(refused, advice) from None
@@ -136,11 +141,13 @@ def _edit(context: Context, stored: User, wanted: Wanted, address_owners: list[U
         )
 
 
-def _set_status(context: Context, user_id: UUID, wanted: Wanted) -> None:
+def _block(context: Context, user_id: UUID, wanted: Wanted) -> None:
+    """On the leaving date if the row has one ahead, and otherwise now."""
     context.directory.client.edit_user(
         company=wanted.company,
         user_id=user_id,
-        status=wanted.status,
+        status=None if wanted.block_at else wanted.status,
+        block_at=wanted.block_at,
         dry_run=context.options.dry_run,
     )
 
@@ -153,6 +160,7 @@ def _put(context: Context, user_id: UUID, wanted: Wanted, full_name: str) -> Non
         email=wanted.email,
         phone=wanted.phone,
         status=wanted.status,
+        block_at=wanted.block_at,
         dry_run=context.options.dry_run,
     )
 
@@ -161,10 +169,14 @@ def _give_role(context: Context, user_id: UUID, wanted: Wanted) -> Outcome:
     if wanted.role_id is None:
         return Outcome.UNCHANGED
     grant = Grant(
-        wanted.company, user_id, wanted.role_id, ScopeType.ORGANIZATION, expires_at=wanted.role_end
+        wanted.company,
+        user_id,
+        wanted.role_id,
+        ScopeType.ORGANIZATION,
+        expires_at=wanted.role_end,
+        starts_at=wanted.role_start,
     )
-    client = context.directory.client
-    return assignments.grant_unless_held(client, grant, dry_run=context.options.dry_run)
+    return giving.give(context.directory.client, grant, dry_run=context.options.dry_run)
 
 
 def _require_free_address(owners: list[User]) -> None:
@@ -181,10 +193,15 @@ def _explained(refused: Refused, sentence: str) -> Refused:
     return type(refused)(refused.code, f"{refused.detail} {sentence}", refused.body)
 
 
+def _written(instant: datetime | None) -> str | None:
+    return format_instant(instant) if instant else None
+
+
 def _compare(stored: User, wanted: Wanted) -> Differences:
     return records.compare(
         fullName=(stored.full_name, wanted.full_name),
         email=(stored.email, wanted.email),
         phone=(stored.phone, wanted.phone),
         status=(stored.status, wanted.status),
+        blockAt=(_written(stored.block_at), _written(wanted.block_at)),
     )

@@ -1,12 +1,13 @@
 """What a row of a users file asks for. `user_changes` carries it out."""
 
 import re
-from datetime import tzinfo
+from datetime import datetime, tzinfo
 from functools import partial
 from uuid import UUID
 
 from pin_identity.cli.errors import invalid
 from pin_identity.cli.imports import (
+    giving,
     people,
     records,
     standing,
@@ -16,6 +17,7 @@ from pin_identity.cli.imports import (
 )
 from pin_identity.cli.imports.run import Context, Plan, Step
 from pin_identity.cli.imports.user_changes import Wanted
+from pin_identity.cli.moments import show_with_zone
 from pin_identity.cli.values import parse_id, parse_phone
 from pin_identity.client.errors import Refused
 from pin_identity.client.replies import User
@@ -24,7 +26,7 @@ from pin_identity.domain.emails import clean_email, fold_case, fold_email
 from pin_identity.domain.errors import Code
 from pin_identity.sheets.errors import BadCell
 from pin_identity.sheets.tables import Row, Sheet
-from pin_identity.sheets.text import fold, quoted
+from pin_identity.sheets.text import fold
 
 LAYOUT = vocabulary.layout(
     "users",
@@ -47,7 +49,6 @@ def prepare(sheet: Sheet, zone: tzinfo | None) -> Sheet:
     if "role" in sheet.columns:
         unknown_columns.refuse_end_dates(sheet, use="leftAt")
         unknown_columns.refuse_scopes(sheet, use=None)
-        standing.refuse_future_starts(sheet, zone)
     elif "startsAt" in sheet.columns:
         sheet = sheet.without("startsAt")  # The file gives no access that could start too early.
 
@@ -71,6 +72,8 @@ def _plan(context: Context, row: Row) -> Step:
     status = _wanted_status(context, row, stored)
     has_access = status is None or status.has_access
     role_id = row.read("role", partial(directory.role_id, company=company)) if has_access else None
+    zone = context.options.zone
+    leaving = standing.leaving_time(row, zone) if has_access else None
     wanted = Wanted(
         company=company,
         user_id=user_id,
@@ -79,15 +82,10 @@ def _plan(context: Context, row: Row) -> Step:
         phone=_phone(context, row, has_access=has_access),
         status=status,
         role_id=role_id,
-        role_end=standing.leaving_time(row, context.options.zone) if role_id else None,
+        role_start=giving.start_before(leaving, row, zone) if role_id else None,
+        role_end=leaving if role_id else None,
+        block_at=_block_time(context, row, leaving, stored) if leaving else None,
     )
-    if has_access and (day := standing.leaving_date(row)):
-        context.report.warn(
-            row.line,
-            f"The leaving date {quoted(day)} is still ahead, so the person is not blocked. "
-            + ("The row's role ends then. " if role_id else "")
-            + "Import the file again on that day, with --update.",
-        )
 
     changes = _without_equivalent_values(context, wanted, stored) if stored else wanted
     # Only an address that is to be written is cleaned. One that is already stored goes on naming
@@ -159,6 +157,23 @@ def _wanted_status(context: Context, row: Row, stored: User | None) -> UserStatu
         lifted = "The person was Blocked, and the row's status lifts that."
         context.report.warn(row.line, lifted if own else stays)
     return own
+
+
+def _block_time(
+    context: Context, row: Row, leaving: datetime, stored: User | None
+) -> datetime | None:
+    """A file never puts off a block, for the same reason that it never lifts one."""
+    if stored and stored.status == UserStatus.ARCHIVED:
+        return None
+    zone, warn = context.options.zone, partial(context.report.warn, row.line)
+    if stored and stored.block_at and stored.block_at < leaving:
+        warn(
+            f"The person's block is set for {show_with_zone(stored.block_at, zone)}, which is "
+            "before the leaving date, and stays so. `pin-identity users block --at` moves it."
+        )
+        return stored.block_at
+    warn(f"The person leaves, and will be blocked, on {show_with_zone(leaving, zone)}.")
+    return leaving
 
 
 def _is_own_format(sheet: Sheet) -> bool:
