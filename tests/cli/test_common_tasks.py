@@ -28,13 +28,16 @@ def test_each_common_task_is_one_command_that_takes_and_shows_no_id(manager):
     answers = {}
     for line in re.findall(r"(?m)^pin-identity (.*)", block):
         words = shlex.split(line)
-        answers[words[0]] = manager.run(*words, typed="y\n").stdout
+        answers[words[0]] = answers.get(words[0], "") + manager.run(*words, typed="y\n").stdout
         assert not re.search(r"[0-9a-f]{8}-[0-9a-f]{4}-", line + answers[words[0]])
     assert "5 people" in answers["who"]
     assert "Sales lead  group Riverside" in answers["check"]
     assert "Riverside Tower" in answers["access"]
     assert "The launch is over" in answers["audit"]
     assert "Granted 2 assignments" in answers["grant"]
+    assert "Made 2 scheduled grants" in answers["grant"]
+    assert "Site inspection" in answers["grant"]
+    assert "Felix Wagner will be blocked" in answers["users"]
     assert "Archived Jonas Berg" in answers["users"]
 
 

@@ -1,5 +1,6 @@
 """The sample company, as the service's own routes show it."""
 
+import re
 from collections import Counter
 from datetime import UTC, date, datetime, time, timedelta
 from uuid import UUID
@@ -69,6 +70,42 @@ def test_the_company_has_inherited_access_and_a_past(service):
     assert len(items(manager, "/access", expiresBefore=days_ago(-7))) == 7
 
 
+def test_it_uses_each_way_of_giving_access_over_time_and_all_of_that_is_in_its_past(service):
+    started = service.instant()
+    manager = load(service, whole=True)
+
+    def each(path, field, **query):
+        return sorted(item[field] for item in items(manager, path, **query))
+
+    assert each("/teams", "memberCount") == [2, 5]
+    assert each("/team-grants", "pendingMembers", inForce=True) == [0, 0, 0]
+    assert each("/scheduled-grants", "status") == ["Scheduled"]
+    assert each("/companies/my/users", "fullName", blockBefore=days_ago(-30)) == ["Oscar Lind"]
+    assert each("/policy-violations", "rules") == [["selfGrant"]]
+    assert each("/eligibilities", "approval") == ["None", "Required"]
+    assert each("/access-requests", "status") == ["Approved", "Denied", "Pending"]
+    assert "RequestWaiting" in each("/me/notices", "kind")
+    closed, still_open = items(manager, "/access-reviews")
+    assert (closed["outcomes"]["revoked"], still_open["status"]) == (1, "Open")
+    assert closed["openedAt"] < closed["closedAt"] < closed["dueAt"] < started
+
+    through = {row["teamName"] for row in items(manager, "/access", at=days_ago(10))}
+    assert through == {None, "Site inspection", "Lakeside launch"}
+    # The stamp of a row that was left out of the move would be today's, in any table.
+    paths = ["/teams", "/team-grants", "/scheduled-grants", "/eligibilities", "/access-requests"]
+    paths += ["/access-reviews", f"/access-reviews/{closed['reviewId']}/items", "/me/notices"]
+    for path in [*paths, "/audit-events"]:
+        stamps = re.findall(r"\d{4}-\d\d-\d\dT[\d:.]+Z", str(items(manager, path)))
+        assert stamps
+        assert not [at for at in stamps if started <= at <= service.instant()], path
+        assert max(stamps) < service.instant(days=100), path
+
+    # The job finds nothing overdue, and at most warns of ends that are near.
+    events = items(manager, "/audit-events")
+    service.due_work()
+    assert items(manager, "/audit-events") == events
+
+
 def test_moving_it_back_keeps_rows_log_and_snapshots_in_step_and_spares_others(service, company):
     company.manager.grant(company.employee, company.editor, projectId=company.p1).ok()
     others, started = service.dump(), datetime.now(UTC)
@@ -79,6 +116,7 @@ def test_moving_it_back_keeps_rows_log_and_snapshots_in_step_and_spares_others(s
     assert all(row in after[table] for table, rows in others.items() for row in rows)
     events = items(manager, "/audit-events")
     assert datetime.fromisoformat(events[-1]["occurredAt"]) < started
+    events = [event for event in events if event["type"].startswith("RoleAssignment")]
     for each in items(manager, "/role-assignments"):
         own = [event for event in events if event["assignmentId"] == each["assignmentId"]]
         assert [event["after"]["version"] for event in own] == [*range(1, each["version"] + 1)]

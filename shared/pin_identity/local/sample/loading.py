@@ -13,34 +13,36 @@ from uuid import UUID, uuid4
 from pin_identity.domain.audit import Actor, ActorType
 from pin_identity.domain.authority import Need
 from pin_identity.domain.directory import CompanyType, UserStatus
-from pin_identity.domain.roles import DEVELOPER_MANAGER
-from pin_identity.domain.scopes import PlacementAnswer, Scope, ScopeType
+from pin_identity.domain.scopes import Scope, ScopeType
 from pin_identity.local import sample
-from pin_identity.local.sample import backdating, story
-from pin_identity.local.sample.story import AssignmentStep, PersonStep, RoleStep, ScopeStep, Step
+from pin_identity.local.sample import backdating, plans, story
+from pin_identity.local.sample.cast import ADMIN, COMPANY, Cast
+from pin_identity.local.sample.story import (
+    AssignmentStep,
+    PersonStep,
+    ReviewStep,
+    RoleStep,
+    ScopeStep,
+    Step,
+)
+from pin_identity.local.sample.workflows import Workflows, WorkflowStep
 from pin_identity.runtime.environment import connect
 from pin_identity.runtime.settings import Settings
-from pin_identity.services import assignments, callers, catalog, companies, grants, roles, users
+from pin_identity.services import assignments, catalog, companies, grants, roles, users
 from pin_identity.services.write.change import changing
-from pin_identity.services.write.writing import WriteRequest
 from pin_identity.store import assignments as stored_assignments
-from pin_identity.store import catalog as stored_catalog
 from pin_identity.store import companies as stored_companies
-from pin_identity.store.access import PermissionCache
 from pin_identity.store.database import Database, clock
-
-_COMPANY = UUID(sample.COMPANY)
-_ADMIN = "admin"
 
 
 def load(settings: Settings, admin_id: UUID, *, whole: bool) -> None:
     """Adds the whole story, or only its first day, unless the database has the company."""
     with closing(_as_owner(settings)) as db, db.all_or_nothing():
-        if stored_companies.find(db, _COMPANY):
+        if stored_companies.find(db, COMPANY):
             return
         now = clock(db)
         steps = story.read(now.astimezone().date())
-        _Player(db, admin_id, now).play(steps if whole else story.first_day(steps))
+        _Player(Cast(db, admin_id, now)).play(steps if whole else story.first_day(steps))
 
 
 class _OneTransaction(Database):
@@ -70,13 +72,10 @@ class _Ending(Step):
 
 
 class _Player:
-    def __init__(self, db: Database, admin_id: UUID, now: datetime) -> None:
-        self._db = db
-        self._now = now
-        self._permissions = PermissionCache()
-        self._people = {_ADMIN: admin_id}
-        self._roles = {DEVELOPER_MANAGER.code: DEVELOPER_MANAGER.role_id}
-        self._scopes: dict[str | None, Scope] = {None: Scope(ScopeType.ORGANIZATION)}
+    def __init__(self, cast: Cast) -> None:
+        self._cast = cast
+        self._db = cast.db
+        self._workflows = Workflows(cast)
         self._assignments: dict[tuple[str, str, str | None], UUID] = {}
 
     def play(self, steps: list[Step]) -> None:
@@ -85,20 +84,23 @@ class _Player:
         for step in sorted([*steps, *self._endings(steps)], key=lambda step: step.at):
             with self._dated(step.at):
                 self._take(step)
-        backdating.drop_outdated_snapshots(self._db, _COMPANY)
+        backdating.correct_lapses(self._db, COMPANY)
+        backdating.correct_review_events(self._db, COMPANY)
+        backdating.drop_old_mail(self._db, COMPANY)
+        backdating.drop_outdated_snapshots(self._db, COMPANY)
 
     @contextmanager
     def _dated(self, instant: datetime) -> Iterator[None]:
         started = clock(self._db)
         yield
-        backdating.move_back(self._db, _COMPANY, since=started, to=instant)
+        backdating.move_back(self._db, COMPANY, since=started, to=instant)
 
     def _endings(self, steps: list[Step]) -> list[_Ending]:
-        ends = {step.until for step in steps if isinstance(step, AssignmentStep)}
+        ends = {step.until for step in steps if isinstance(step, AssignmentStep | ReviewStep)}
         return [
             _Ending(at=end + timedelta(minutes=1), by="system", end=end)
             for end in ends
-            if end and end < self._now
+            if end and end < self._cast.now
         ]
 
     def _take(self, step: Step) -> None:
@@ -115,12 +117,16 @@ class _Player:
                 self._extend_or_revoke(step)
             case _Ending():
                 self._expire(step.end)
+            case _ if isinstance(step, WorkflowStep):
+                self._workflows.take(step)
+            case _ if isinstance(step, plans.PlanStep):
+                plans.take(self._cast, step)
 
     def _found_company(self) -> None:
         companies.put(
             self._db,
-            self._request(_ADMIN, Need.PLATFORM),
-            company_id=_COMPANY,
+            self._cast.request(ADMIN, Need.PLATFORM),
+            company_id=COMPANY,
             name=sample.COMPANY_NAME,
             type_=CompanyType.DEVELOPER,
             strict_delegation=False,
@@ -130,23 +136,23 @@ class _Player:
         id_ = step.id or story.id_for(step.name)
         wanted = catalog.WantedEntry(
             scope_id=id_,
-            company_id=_COMPANY,
+            company_id=COMPANY,
             type=step.type,
-            project_group_id=self._scopes[step.group].project_group_id,
+            project_group_id=self._cast.scopes[step.group].project_group_id,
             name=step.name,
             deleted=False,
         )
-        request = self._request(step.by, Need.MANAGE_ALL)
+        request = self._cast.request(step.by, Need.MANAGE_ALL)
         catalog.put(self._db, request, wanted, ask_chessboard=None)
         if step.type is ScopeType.PROJECT:
-            self._scopes[step.name] = Scope(step.type, project_id=id_)
+            self._cast.scopes[step.name] = Scope(step.type, project_id=id_)
         else:
-            self._scopes[step.name] = Scope(step.type, project_group_id=id_)
+            self._cast.scopes[step.name] = Scope(step.type, project_group_id=id_)
 
     def _add_or_change_person(self, step: PersonStep) -> None:
-        db, request = self._db, self._request(step.by, Need.USERS)
+        db, request = self._db, self._cast.request(step.by, Need.USERS)
         email = f"{step.user}@example.com"
-        if user_id := self._people.get(step.user):
+        if user_id := self._cast.people.get(step.user):
             written = users.edit(db, request, user_id=user_id, status=step.status, details={})
         elif step.status is UserStatus.INVITED:
             written = users.invite(
@@ -157,73 +163,50 @@ class _Player:
                 db,
                 request,
                 user_id=step.id or story.id_for(step.user),
-                company_id=_COMPANY,
+                company_id=COMPANY,
                 full_name=step.name,
                 email=email,
                 phone=None,
                 status=step.status,
             )
-        self._people[step.user] = written.resource.user_id
+        self._cast.people[step.user] = written.resource.user_id
 
     def _add_or_change_role(self, step: RoleStep) -> None:
-        db, request = self._db, self._request(step.by, Need.ROLES)
+        db, request = self._db, self._cast.request(step.by, Need.ROLES)
         permissions = step.permissions.split()
-        if role_id := self._roles.get(step.code):
+        if role_id := self._cast.roles.get(step.code):
             roles.edit(db, request, role_id=role_id, name=step.name, permissions=permissions)
         else:
             new = roles.create(db, request, code=step.code, name=step.name, permissions=permissions)
-            self._roles[step.code] = new.resource.role_id
+            self._cast.roles[step.code] = new.resource.role_id
 
     def _grant(self, step: AssignmentStep) -> None:
         granted = grants.grant(
-            self._db,
-            self._request(step.by, Need.MANAGE),
-            self._placement,
-            user_id=self._people[step.user],
-            role_id=self._roles[step.role],
-            scope=self._scopes[step.scope],
-            expires_at=self._acceptable(step.until),
+            *self._cast.asking(step.by, Need.MANAGE),
+            user_id=self._cast.people[step.user],
+            role_id=self._cast.roles[step.role],
+            scope=self._cast.scopes[step.scope],
+            expires_at=step.until and self._cast.acceptable(step.until),
             comment=step.comment,
         )
         self._assignments[step.user, step.role, step.scope] = granted.resource.assignment_id
 
     def _extend_or_revoke(self, step: AssignmentStep) -> None:
-        asking = (self._db, self._request(step.by, Need.MANAGE), self._placement)
+        asking = self._cast.asking(step.by, Need.MANAGE)
         id_ = self._assignments[step.user, step.role, step.scope]
         if step.action == "revoke":
             assignments.revoke(*asking, assignment_id=id_, comment=step.comment)
         else:
-            end = self._acceptable(step.until)
+            end = step.until and self._cast.acceptable(step.until)
             assignments.change_term(
                 *asking, assignment_id=id_, expires_at=end, comment=step.comment
             )
 
     def _expire(self, end: datetime) -> None:
-        backdating.restore_end(self._db, _COMPANY, end)
+        backdating.restore_end(self._db, COMPANY, end)
         granted = stored_assignments.find_all(self._db, list(self._assignments.values()))
         overdue = [each for each in granted if each.is_overdue(end)]
         with changing(self._db, Actor(ActorType.SYSTEM, str(uuid4()))) as change:
             change.locks.many_users({each.user_id for each in overdue})
             for each in overdue:
                 change.expire(each, at=change.now)
-
-    def _acceptable(self, end: datetime | None) -> datetime | None:
-        return backdating.stand_in_for(end) if end and end < self._now else end
-
-    def _placement(self, type_: ScopeType, id_: UUID) -> PlacementAnswer:
-        """The catalog answers in any case: the user's own chessboard has no sample projects."""
-        return stored_catalog.placement(self._db, type_, id_).get()
-
-    def _request(self, by: str, need: Need) -> WriteRequest:
-        """Signs a person in, as a route would. The administrator uses the /admin routes."""
-        user_id, need = self._people[by], Need.PLATFORM if by == _ADMIN else need
-        caller = callers.sign_in(
-            self._db,
-            self._permissions,
-            user_id=user_id,
-            claim=callers.CompanyClaim(_COMPANY),
-            picked_company_id=None,
-            need=need,
-        )
-        actor = Actor(ActorType.USER, uuid4().hex, user_id=user_id)
-        return WriteRequest(caller=caller, need=need, permissions=self._permissions, actor=actor)

@@ -1,8 +1,8 @@
 """Reading the sample company's tables. Each row is one step: when, by whom, and what was done.
 
-`day` and `until` count days from today, so the story is as fresh on any day. `until` can also be
-`Friday`, the next one. People are named by the part of their address before `@example.com`. A
-later row for the same person or role changes them.
+`day`, `start` and `until` count days from today, so the story is as fresh on any day. `until` can
+also be `Friday`, the next one. People are named by the part of their address before `@example.com`.
+A later row for the same person or role changes them.
 """
 
 import calendar
@@ -15,10 +15,12 @@ from uuid import UUID, uuid5
 from pydantic import BaseModel, ConfigDict
 
 from pin_identity.domain.directory import UserStatus
+from pin_identity.domain.eligibilities import Approval
+from pin_identity.domain.reviews import Verdict
 from pin_identity.domain.scopes import ScopeType
 from pin_identity.local.sample import COMPANY
 
-_END_OF_WORK = time(18)
+_TIMES_OF_DAY = {"start": time(9), "until": time(18)}
 
 
 class Step(BaseModel):
@@ -57,11 +59,93 @@ class AssignmentStep(Step):
     comment: str | None = None
 
 
+class TeamStep(Step):
+    action: Literal["create", "add", "remove"]
+    team: str
+    user: str | None = None
+
+
+class TeamGrantStep(Step):
+    team: str
+    role: str
+    scope: str | None = None
+    until: datetime | None = None
+    comment: str
+
+
+class ScheduleStep(Step):
+    user: str
+    role: str
+    scope: str | None = None
+    start: datetime
+    until: datetime | None = None
+    comment: str
+
+
+class LeaverStep(Step):
+    user: str
+    until: datetime
+
+
+class PolicyStep(Step):
+    role: str
+    max_term: timedelta | None = None
+    comment_required: bool
+    self_grant: bool
+    conflicts_with: str = ""
+
+
+class EligibilityStep(Step):
+    user: str | None = None
+    team: str | None = None
+    role: str
+    scope: str | None = None
+    max_term: timedelta
+    approval: Approval
+    comment: str
+
+
+class RequestStep(Step):
+    """An answer is to the user's latest request."""
+
+    action: Literal["ask", "approve", "deny"]
+    user: str
+    role: str | None = None
+    scope: str | None = None
+    term: timedelta | None = None
+    until: datetime | None = None
+    comment: str
+
+
+class ReviewStep(Step):
+    action: Literal["open", "close"]
+    name: str
+    role: str | None = None
+    scope: str | None = None
+    until: datetime | None = None
+
+
+class DecisionStep(Step):
+    review: str
+    user: str
+    decision: Verdict
+    comment: str | None = None
+
+
 _TABLES: dict[str, type[Step]] = {
     "scopes.csv": ScopeStep,
     "people.csv": PersonStep,
     "roles.csv": RoleStep,
     "assignments.csv": AssignmentStep,
+    "teams.csv": TeamStep,
+    "team_grants.csv": TeamGrantStep,
+    "scheduled.csv": ScheduleStep,
+    "leavers.csv": LeaverStep,
+    "policies.csv": PolicyStep,
+    "eligibilities.csv": EligibilityStep,
+    "requests.csv": RequestStep,
+    "reviews.csv": ReviewStep,
+    "decisions.csv": DecisionStep,
 }
 
 
@@ -73,8 +157,9 @@ def read(today: date) -> list[Step]:
         for row in csv.DictReader(text.splitlines()):
             at = _instant(today, row.pop("day"), time.fromisoformat(row.pop("time")))
             cells: dict[str, object] = {column: cell for column, cell in row.items() if cell}
-            if until := row.get("until"):
-                cells["until"] = _instant(today, until, _END_OF_WORK)
+            for column, time_of_day in _TIMES_OF_DAY.items():
+                if day := row.get(column):
+                    cells[column] = _instant(today, day, time_of_day)
             steps.append(kind.model_validate({"at": at, **cells}))
     return sorted(steps, key=lambda step: step.at)
 
