@@ -1,6 +1,5 @@
 """The routes that read the audit log."""
 
-from enum import StrEnum
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -9,18 +8,19 @@ from pin_identity.domain.audit import AuditEvent, EventType
 from pin_identity.domain.authority import Need
 from pin_identity.domain.pages import Page
 from pin_identity.domain.tenants import Within
-from pin_identity.runtime.http.queries import AcrossCompanies, PageQuery, QueryInstant, UserIds
+from pin_identity.runtime.http.queries import (
+    AcrossCompanies,
+    Order,
+    PageQuery,
+    QueryInstant,
+    UserIds,
+)
 from pin_identity.runtime.http.routes import Api, Call
 from pin_identity.runtime.inputs import CorrelationId, Id, any_case
 from pin_identity.services import audit_log
 from pin_identity.store.audit import AuditFilter
 
 api = Api()
-
-
-class Order(StrEnum):
-    OLDEST_FIRST = "asc"
-    NEWEST_FIRST = "desc"
 
 
 class AuditQuery(PageQuery):

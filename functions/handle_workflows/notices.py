@@ -1,6 +1,5 @@
 """The routes of the caller's own inbox."""
 
-from enum import StrEnum
 from typing import Annotated
 
 from pydantic import Field
@@ -10,7 +9,7 @@ from pin_identity.domain.errors import Code
 from pin_identity.domain.notices import MarkedRead, Notice, NoticeKind
 from pin_identity.domain.pages import Page
 from pin_identity.runtime.http import examples
-from pin_identity.runtime.http.queries import PageQuery, Query
+from pin_identity.runtime.http.queries import Order, PageQuery, Query
 from pin_identity.runtime.http.routes import Api, Call
 from pin_identity.runtime.inputs import Input, Instant, any_case
 from pin_identity.services.write.writing import Written
@@ -48,11 +47,6 @@ _EXAMPLE = {
     "createdAt": "2030-01-24T18:00:20Z",
     "readAt": None,
 }
-
-
-class Order(StrEnum):
-    OLDEST_FIRST = "asc"
-    NEWEST_FIRST = "desc"
 
 
 class NoticeQuery(PageQuery):

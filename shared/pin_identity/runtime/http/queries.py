@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from enum import StrEnum
 from typing import Annotated, Any, Self
 from urllib.parse import parse_qsl
 
@@ -22,6 +23,11 @@ def _instant(value: str) -> datetime:
 
 QueryInstant = Annotated[datetime, BeforeValidator(_instant)]
 UserIds = Annotated[list[Id], Field(max_length=limits.USERS_PER_FILTER)]
+
+
+class Order(StrEnum):
+    OLDEST_FIRST = "asc"
+    NEWEST_FIRST = "desc"
 
 
 class Query(Input):
