@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 from uuid import UUID
 
 from pin_identity.domain.assignments import Assignment
+from pin_identity.domain.audit import Actor, ActorType
 from pin_identity.domain.directory import Company, UserStatus
 from pin_identity.domain.policies import Placed, Policy, Rival
 from pin_identity.domain.scopes import Scope
@@ -34,6 +35,8 @@ class Grantee(NamedTuple):
     running_role_ids: list[UUID]
     duplicate: Assignment | None
     """The Active assignment with the same role, scope and team grant, which may be overdue."""
+    queued_revoke: Actor | None
+    """If a closed review has queued the revoke of `duplicate`: the actor that it is to have."""
     policy: Policy | None
     """Their company's policy for the role. It is `None` if the company has no policy at all."""
     rivals: list[Rival]
@@ -65,6 +68,7 @@ def _grantee(row: Row) -> Grantee:
         running=row["running"],
         running_role_ids=row["running_role_ids"] or [],
         duplicate=row["duplicate"] and Assignment.model_validate(row["duplicate"]),
+        queued_revoke=row["queued_revoke"] and Actor(ActorType.SYSTEM, *row["queued_revoke"]),
         policy=row["policy"] and Policy.model_validate(row["policy"]),
         rivals=[_rival(*each) for each in row["rivals"] or ()],
     )

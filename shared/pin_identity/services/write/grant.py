@@ -9,6 +9,7 @@ from datetime import datetime
 from uuid import UUID
 
 from pin_identity.domain.assignments import Assignment
+from pin_identity.domain.audit import RevokeReason
 from pin_identity.domain.authority import Caller
 from pin_identity.domain.errors import Refusal
 from pin_identity.domain.scopes import PlacementAnswer, Scope
@@ -17,6 +18,7 @@ from pin_identity.services import placements
 from pin_identity.services.write.change import Change
 from pin_identity.services.write.grant_rules import Allowed, Found, Order, WantedGrant, judge
 from pin_identity.store import grantees, roles
+from pin_identity.store.grantees import Grantee
 
 __all__ = [
     "Order",
@@ -129,20 +131,29 @@ def _rounds(orders: Sequence[Order]) -> list[list[int]]:
 def _give(change: Change, order: Order, found: Found) -> Assignment:
     wanted, now = order.wanted, change.now
     allowed = judge(order, found, now=now, starts_at=None)
-    same = allowed.grantee.duplicate
-    if same and not same.is_overdue(now):
+    if same := allowed.same:
         if not same.is_extended_by(wanted.expires_at):
             return same
         longer = same.ending_at(wanted.expires_at, role=allowed.role, now=now)
         longer = longer.but(request_id=wanted.request_id or same.request_id)
         change.move_end(same, longer, wanted.comment)
         return longer
-    if same:
-        # An overdue assignment must not block its own renewal until the expiry job comes.
-        change.expire(same, at=now)
+    _make_way(change, allowed.grantee)
     new = _new_assignment(order, allowed, now)
     change.add(new, requested_at=wanted.requested_at or now, comment=wanted.comment)
     return new
+
+
+def _make_way(change: Change, grantee: Grantee) -> None:
+    """End a duplicate that only waits for a job to end it, as that job would."""
+    old = grantee.duplicate
+    if old and grantee.queued_revoke and not old.is_overdue(change.now):
+        # The row of fan-out stays. It finds the assignment ended, and only sends a snapshot.
+        own_actor, change.actor = change.actor, grantee.queued_revoke
+        change.revoke(old, RevokeReason.REVIEW)
+        change.actor = own_actor
+    elif old:
+        change.expire(old, at=change.now)
 
 
 def _new_assignment(order: Order, allowed: Allowed, now: datetime) -> Assignment:

@@ -67,6 +67,8 @@ class Allowed(NamedTuple):
     grantee: Grantee
     role: Role
     scope: Scope
+    same: Assignment | None
+    """The grantee's duplicate, if it stands. One that does not is replaced by the grant."""
 
 
 def judge(order: Order, found: Found, *, now: datetime, starts_at: datetime | None) -> Allowed:
@@ -87,9 +89,11 @@ def judge(order: Order, found: Found, *, now: datetime, starts_at: datetime | No
     role = grantable(found.role, wanted.role_id, company)
     scope = scope_in(company_id, wanted.scope, answer)
 
-    same = grantee.duplicate
-    if same and same.is_overdue(now):
-        same = None
+    running = grantee.duplicate
+    if running and running.is_overdue(now):
+        running = None
+    # A review's revoke of a member's assignment must stick, so a team's grant never replaces it.
+    same = None if grantee.queued_revoke and not wanted.team_grant_id else running
     if same and not (wanted.extends or starts_at):
         raise _duplicate(same)
     require_future(wanted.expires_at, now)
@@ -97,12 +101,21 @@ def judge(order: Order, found: Found, *, now: datetime, starts_at: datetime | No
         grantor.require_delegable(
             company, role=role, scope=scope, answer=answer, end=wanted.expires_at
         )
-    if same is None:
+    if running is None:
         _require_within_limits(grantee, role.role_id)
     # A grant that would leave a longer assignment as it is gives nothing, and so breaks no policy.
     if starts_at or same is None or same.is_extended_by(wanted.expires_at):
         require_policy(order, grantee, _placed(scope, answer), since=starts_at or now)
-    return Allowed(grantee, role, scope)
+    return Allowed(grantee, role, scope, same)
+
+
+def require_extendable(grantee: Grantee) -> None:
+    """For a change of term. A later end would be lost as soon as fan-out came to the revoke."""
+    if grantee.queued_revoke:
+        raise Refusal(
+            Code.ASSIGNMENT_NOT_ACTIVE,
+            "A review is revoking the assignment, so it cannot be extended. Grant the role again.",
+        )
 
 
 def require_policy(order: Order, grantee: Grantee, place: Placed, *, since: datetime) -> None:

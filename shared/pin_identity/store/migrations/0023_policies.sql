@@ -29,13 +29,14 @@ $$;
 
 -- What the rules of a grant must know of its user, for one grant or for a batch. There is a row for
 -- each wanted grant whose user exists, and `number` is its place in the arrays, counted from 1.
--- `duplicate` is the Active assignment that has the same role, scope and team grant. `rivals` are
--- the user's running assignments of the roles that conflict with this one, in any scope.
+-- `duplicate` is the Active assignment that has the same role, scope and team grant. If a closed
+-- review has queued its revoke, `queued_revoke` has that close's correlation id and trace. `rivals`
+-- are the user's running assignments of the roles that conflict with this one, in any scope.
 CREATE FUNCTION identity.read_grantees(
     user_ids uuid[], role_ids uuid[], group_ids uuid[], project_ids uuid[], team_grant_ids uuid[])
 RETURNS TABLE (
     number bigint, company json, status text, running bigint, running_role_ids uuid[],
-    duplicate json, policy json, rivals json)
+    duplicate json, queued_revoke text[], policy json, rivals json)
 LANGUAGE plpgsql
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off
 SET enable_hashjoin = off SET enable_mergejoin = off
@@ -43,13 +44,7 @@ AS $$ BEGIN
     RETURN QUERY
     SELECT w.number,
         (SELECT to_json(c) FROM identity.companies c WHERE c.company_id = u.company_id),
-        u.status, held.running, held.role_ids,
-        CASE WHEN held.has_the_role THEN (
-            SELECT to_json(same) FROM identity.assignments_judged_at(statement_timestamp()) same
-            WHERE same.user_id = w.user_id AND same.role_id = w.role_id AND same.status = 'Active'
-              AND (same.scope_project_group_id, same.scope_project_id, same.team_grant_id)
-                  IS NOT DISTINCT FROM (w.group_id, w.project_id, w.team_grant_id)) END,
-        bound.policy,
+        u.status, held.running, held.role_ids, twin.fields, twin.queued_revoke, bound.policy,
         CASE WHEN bound.conflicts && held.role_ids THEN (
             SELECT json_agg(json_build_array(rival, (
                 SELECT s.project_group_id FROM identity.scopes s
@@ -70,6 +65,17 @@ AS $$ BEGIN
         FROM (
             SELECT a.role_id, a.is_running FROM identity.assignments_judged_at(statement_timestamp()) a
             WHERE a.user_id = w.user_id AND a.status = 'Active' OFFSET 0) a) held
+    LEFT JOIN LATERAL (
+        SELECT to_json(same) AS fields, (
+            SELECT ARRAY[f.correlation_id, f.traceparent] FROM identity.fan_out f
+            WHERE f.assignment_id = same.assignment_id AND f.reason = 'Review'
+            LIMIT 1) AS queued_revoke
+        FROM identity.assignments_judged_at(statement_timestamp()) same
+        WHERE held.has_the_role
+          AND same.user_id = w.user_id AND same.role_id = w.role_id AND same.status = 'Active'
+          AND (same.scope_project_group_id, same.scope_project_id, same.team_grant_id)
+              IS NOT DISTINCT FROM (w.group_id, w.project_id, w.team_grant_id)
+        OFFSET 0) twin ON true
     -- A company with no policy pays one look into an index.
     LEFT JOIN LATERAL (
         SELECT to_json(p) AS policy, p.conflicts_with || p.listed_by AS conflicts
