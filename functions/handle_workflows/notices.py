@@ -38,6 +38,7 @@ _EXAMPLE = {
     "scopeProjectId": examples.PROJECT,
     "scopeName": "Riverside",
     "reviewName": None,
+    "ifUnanswered": None,
     "byUserId": None,
     "byName": None,
     "at": "2030-01-31T18:00:00Z",

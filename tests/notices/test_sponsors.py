@@ -4,6 +4,7 @@ from pin_identity.domain.scopes import PlacementAnswer
 from pin_identity.workflows.notices import lapsed_sponsors
 from pin_identity.workflows.notices.lapsed_sponsors import ELIGIBILITIES, SCHEDULED_GRANTS
 from tests.notices.steps import inbox, set_status, warn
+from tests.requests.steps import allow
 from tests.support.service import new_id
 
 
@@ -43,6 +44,39 @@ def test_managers_hear_once_of_each_sponsor_who_lapses(service, company, monkeyp
     ]
 
 
+def test_a_sponsor_who_recovers_and_lapses_again_is_told_of_again(service, company):
+    sponsor = company.add_manager()
+    schedule(company, sponsor, company.p1)
+    allow(sponsor, company.editor).ok()
+
+    def outdated_once(status):
+        set_status(company, sponsor, status)
+        service.due_work(), service.due_work()
+        return [each["outdated"] for each in inbox(company.manager)]
+
+    assert outdated_once("Blocked") == [False, False]
+    assert outdated_once("Active") == [True, True]
+    assert outdated_once("Blocked") == [True, True, False, False]
+
+
+def test_a_run_asks_chessboard_about_few_projects_of_each_company(service, company, monkeypatch):
+    monkeypatch.setattr(lapsed_sponsors, "_QUESTIONS_PER_COMPANY", 1)
+    other, asked = service.add_company(), []
+    for each in (company, other):
+        each.sponsor = each.add_manager(projectGroupId=each.group)
+        for project in (each.p1, each.p2, each.p1):
+            schedule(each, each.sponsor, project)
+
+    def ask(*question):
+        asked.append(question)
+        return service.environment.ask_placement(*question)
+
+    assert (sweep(service, SCHEDULED_GRANTS, ask), len(asked)) == (0, 2)
+    for each in (company, other):
+        set_status(each, each.sponsor, "Blocked")
+    assert (sweep(service, SCHEDULED_GRANTS, ask), len(asked)) == (6, 2)
+
+
 def test_a_project_that_moves_is_a_lapse_and_an_outage_is_not(service, company):
     sponsor, asked = company.add_manager(projectGroupId=company.group), []
     for project in (company.p1, company.p2):
@@ -55,7 +89,9 @@ def test_a_project_that_moves_is_a_lapse_and_an_outage_is_not(service, company):
 
     assert (sweep(service, SCHEDULED_GRANTS, down), len(asked)) == (0, 1)
     assert sweep(service, SCHEDULED_GRANTS) == 1
-    assert [each["scopeProjectId"] for each in inbox(company.manager)] == [company.p1]
+    sweep(service, SCHEDULED_GRANTS, down)
+    found = [(each["scopeProjectId"], each["outdated"]) for each in inbox(company.manager)]
+    assert found == [(company.p1, False)]
 
 
 def test_an_eligibility_lapses_once_strict_delegation_would_forbid_it(service, company):

@@ -8,6 +8,7 @@ from uuid import UUID
 from pydantic import Field
 
 from pin_identity.domain.resource import Instant, Resource
+from pin_identity.domain.reviews import Verdict
 from pin_identity.domain.scopes import Scope, ScopeType
 
 KEPT_FOR = timedelta(days=90)
@@ -81,6 +82,7 @@ class Notice(Resource):
     scope_project_id: UUID | None
     scope_name: str | None
     review_name: str | None
+    if_unanswered: Verdict | None = Field(description="That of a review.")
     by_user_id: UUID | None = Field(description="Who decided, or the sponsor who has lapsed.")
     by_name: str | None
     at: Instant | None = Field(

@@ -20,9 +20,12 @@ CREATE TABLE identity.notices (
     reason text,
     created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     read_at timestamptz,
-    -- Forbids telling anyone the same thing twice.
-    CONSTRAINT ux_notices_once UNIQUE (subject_id, kind, occurrence, recipient_id)
+    -- Set when the news stops being true but may become so again, as when a sponsor recovers.
+    withdrawn_at timestamptz
 );
+-- Forbids telling anyone the same thing twice.
+CREATE UNIQUE INDEX ux_notices_once ON identity.notices (subject_id, kind, occurrence, recipient_id)
+    WHERE withdrawn_at IS NULL;
 CREATE INDEX ix_notices_inbox ON identity.notices (recipient_id, created_at, notice_id);
 CREATE INDEX ix_notices_unread ON identity.notices (recipient_id, created_at, notice_id)
     WHERE read_at IS NULL;

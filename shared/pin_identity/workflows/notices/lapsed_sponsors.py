@@ -1,10 +1,10 @@
 """Telling a scope's managers that a sponsor can no longer give what they stand for.
 
-A sponsor can lapse with no write at all, when their own term ends or a project moves. So each run
-judges all that is live and has not been told of. It takes no lock and decides nothing: a start or a
-request checks the sponsor itself.
+A sponsor can lapse or recover with no write at all, as when their term ends or a project moves. So
+each run judges all that is live. It decides nothing: a start or a request checks for itself.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache, partial
 from typing import NamedTuple
@@ -21,10 +21,13 @@ from pin_identity.store.access import PermissionCache
 from pin_identity.store.database import Database
 from pin_identity.store.rows import Row
 from pin_identity.workflows.notices.ends_and_starts import scope_of
-from pin_identity.workflows.notices.telling import Telling, managers_over, tell_all
+from pin_identity.workflows.notices.telling import managers_over, tell_all, withdraw
 
 _BATCH = 500
-_REMEMBERED = 1000
+_REMEMBERED = 10_000
+# Only a project's group can show whether a group's manager still reaches it. Asking about every
+# project each minute would flood chessboard. Runs begin at random, so each project gets its turn.
+_QUESTIONS_PER_COMPANY = 20
 _NO_GROUP = UUID(int=0)
 _FIRST_ID, _LAST_ID = UUID(int=0), UUID(int=2**128 - 1)
 
@@ -56,32 +59,38 @@ ELIGIBILITIES = Sponsored(
 def tell_of(
     db: Database, ask_placement: AskPlacement, should_stop: ShouldStop, sponsored: Sponsored
 ) -> int:
-    """It counts the new notices. Managers hear once of each thing and sponsor."""
+    """Return how many notices are new. Managers hear once of each lapse."""
     judge, permissions, told = _Judge(db, ask_placement), PermissionCache(), 0
-    for rows in _untold(db, sponsored):
+    for rows in _live(db, sponsored):
         access = permissions.read(db, {row["sponsor_user_id"] for row in rows})
-        found = [
-            judge.telling(sponsored, row, Caller(access[row["sponsor_user_id"]], row["company_id"]))
-            for row in rows
-        ]
-        if tellings := list(filter(None, found)):
+        tellings, recovered = [], []
+        for row in rows:
+            sponsor = Caller(access[row["sponsor_user_id"]], row["company_id"])
+            has_lapsed = judge.has_lapsed(sponsor, row)
+            if has_lapsed and not row["is_told"]:
+                tellings.append((_news(sponsored, row), judge.managers(scope_of(row))))
+            elif has_lapsed is False and row["is_told"]:
+                recovered.append(row["id"])
+        if tellings:
             told += tell_all(db, tellings).get()
+        if recovered:
+            withdraw(db, NoticeKind.SPONSOR_LAPSED, recovered)
         if should_stop():
             break
     return told
 
 
-def _untold(db: Database, sponsored: Sponsored) -> Iterator[list[Row]]:
+def _live(db: Database, sponsored: Sponsored) -> Iterator[list[Row]]:
     """Each run begins at another id, so runs that are cut short do not all miss the same rows."""
     start = uuid4()
     for after, last in ((start, _LAST_ID), (_FIRST_ID, start)):
         while rows := db.query(
-            f"""SELECT * FROM ({sponsored.select}) live
-            WHERE id > %(after)s AND id <= %(last)s AND NOT EXISTS (
+            f"""SELECT *, EXISTS (
                 SELECT FROM identity.notices n
-                WHERE (n.subject_id, n.kind, n.occurrence)
-                    = (live.id, 'SponsorLapsed', live.sponsor_user_id::text))
-            ORDER BY id LIMIT %(limit)s""",
+                WHERE n.withdrawn_at IS NULL AND (n.subject_id, n.kind, n.occurrence)
+                    = (live.id, 'SponsorLapsed', live.sponsor_user_id::text) OFFSET 0) AS is_told
+            FROM ({sponsored.select}) live
+            WHERE id > %(after)s AND id <= %(last)s ORDER BY id LIMIT %(limit)s""",
             list,
             after=after,
             last=last,
@@ -89,6 +98,22 @@ def _untold(db: Database, sponsored: Sponsored) -> Iterator[list[Row]]:
         ):
             yield rows
             after = rows[-1]["id"]
+
+
+def _news(sponsored: Sponsored, row: Row) -> News:
+    return News(
+        kind=NoticeKind.SPONSOR_LAPSED,
+        subject_type=sponsored.subject_type,
+        subject_id=row["id"],
+        company_id=row["company_id"],
+        user_id=row["user_id"],
+        team_id=row["team_id"],
+        role_id=row["role_id"],
+        scope=scope_of(row),
+        by_user_id=row["sponsor_user_id"],
+        at=row["starts_at"],
+        occurrence=str(row["sponsor_user_id"]),
+    )
 
 
 class _Judge:
@@ -99,54 +124,47 @@ class _Judge:
         self._company = remembered(partial(companies.find, db))
         self._role = remembered(lambda role_id: roles.find(db, role_id).get())
         self._managers = remembered(partial(managers_over, db))
-        self._ask = remembered(ask_placement)
-        self._outage: PlacementAnswer | None = None
+        self._ask_placement = ask_placement
+        self._answers: dict[Scope, PlacementAnswer] = {}
+        self._questions = Counter[UUID | None]()
+        self._is_down = False
 
-    def telling(self, sponsored: Sponsored, row: Row, sponsor: Caller) -> Telling | None:
+    def has_lapsed(self, sponsor: Caller, row: Row) -> bool | None:
+        """It is `None` if that depends on an answer which this run does not get."""
         scope = scope_of(row)
-        if not self._has_lapsed(sponsor, row, scope):
-            return None
-        news = News(
-            kind=NoticeKind.SPONSOR_LAPSED,
-            subject_type=sponsored.subject_type,
-            subject_id=row["id"],
-            company_id=row["company_id"],
-            user_id=row["user_id"],
-            team_id=row["team_id"],
-            role_id=row["role_id"],
-            scope=scope,
-            by_user_id=sponsor.user_id,
-            at=row["starts_at"],
-            occurrence=str(sponsor.user_id),
-        )
-        placement = self._placement(scope).placement if scope.project_id else None
-        # If the project has left its group, the catalog may not know that yet.
-        group_id = placement and (placement.project_group_id or _NO_GROUP)
-        return news, self._managers(scope, group_id=group_id)
+        verdict = self._by_the_rules(sponsor, row, scope, NOT_ASKED)
+        if verdict is None:
+            return self._by_the_rules(sponsor, row, scope, self._placement(scope))
+        return verdict
 
-    def _has_lapsed(self, sponsor: Caller, row: Row, scope: Scope) -> bool:
-        """These are the grant's own rules for a grantor. In an outage the answer is "not yet"."""
+    def managers(self, scope: Scope) -> list[UUID]:
+        """An answer of this run names a project's group better than the catalog, which may lag."""
+        placement = self._answers.get(scope, NOT_ASKED).placement
+        return self._managers(
+            scope, group_id=placement and (placement.project_group_id or _NO_GROUP)
+        )
+
+    def _by_the_rules(
+        self, sponsor: Caller, row: Row, scope: Scope, answer: PlacementAnswer
+    ) -> bool | None:
+        """Whether the sponsor fails the grant's own rules for a grantor."""
         role, company = self._role(row["role_id"]), self._company(row["company_id"])
         assert role, "roles are never deleted"
-        # Chessboard is asked only if a rule cannot be decided without it.
-        for ask in (False, True):
-            answer = self._placement(scope) if ask else NOT_ASKED
-            try:
-                sponsor.require(Need.MANAGE)
-                sponsor.require_manage(scope, answer)
-                sponsor.require_delegable(
-                    company, role=role, scope=scope, answer=answer, end=row["expires_at"]
-                )
-            except Refusal as refusal:
-                if refusal.code is not Code.UNAVAILABLE:
-                    return True
-            else:
-                break
+        try:
+            sponsor.require(Need.MANAGE)
+            sponsor.require_manage(scope, answer)
+            sponsor.require_delegable(
+                company, role=role, scope=scope, answer=answer, end=row["expires_at"]
+            )
+        except Refusal as refusal:
+            return None if refusal.code is Code.UNAVAILABLE else True
         return False
 
     def _placement(self, scope: Scope) -> PlacementAnswer:
         """After one failure this run asks no more, since each question could take seconds."""
-        answer = self._outage or ask_about(scope, self._ask)
-        if answer.failure:
-            self._outage = answer
-        return answer
+        may_ask = self._questions[scope.organization_id] < _QUESTIONS_PER_COMPANY
+        if scope not in self._answers and may_ask and not self._is_down:
+            answer = self._answers[scope] = ask_about(scope, self._ask_placement)
+            self._questions[scope.organization_id] += 1
+            self._is_down = bool(answer.failure)
+        return self._answers.get(scope, NOT_ASKED)

@@ -13,8 +13,10 @@ from pin_identity.store.pages import given_filters, read_page
 from pin_identity.store.rows import as_array, many
 from pin_identity.workflows.notices.wording import Wording
 
-# Whether what the notice `n` warns of, or asks for, no longer stands. Plain news never goes stale.
+# Whether what the notice `n` warns of, or asks for, no longer stands. Each branch says whether it
+# still does. Plain news never goes stale.
 OUTDATED = f"""(CASE
+    WHEN n.withdrawn_at IS NOT NULL THEN false
     WHEN (n.kind, n.subject_type) = ('EndNear', 'Assignment') THEN (
         SELECT a.in_force AND a.expires_at = n.at FROM {ASSIGNMENTS_NOW} a
         WHERE a.assignment_id = n.subject_id)
@@ -31,7 +33,9 @@ OUTDATED = f"""(CASE
         SELECT status = 'Active' AND sponsor_user_id = n.by_user_id
         FROM identity.eligibilities WHERE eligibility_id = n.subject_id)
     WHEN n.kind IN ('ReviewOpened', 'ReviewDue') THEN (
-        SELECT status = 'Open' FROM identity.access_reviews WHERE review_id = n.subject_id)
+        SELECT status = 'Open' AND due_at > statement_timestamp()
+            AND keep_count + revoke_count < item_count
+        FROM identity.access_reviews WHERE review_id = n.subject_id)
     ELSE true END IS NOT TRUE)"""
 
 # Platform staff are not named, as in the audit log. `text` is filled in afterwards.
@@ -51,6 +55,7 @@ _SELECT = f"""SELECT n.notice_id, n.kind, '' AS text, n.subject_type, n.subject_
             AND scope_id = coalesce(n.scope_project_id, n.scope_project_group_id))
     END AS scope_name,
     (SELECT name FROM identity.access_reviews WHERE review_id = n.subject_id) AS review_name,
+    (SELECT if_unanswered FROM identity.access_reviews WHERE review_id = n.subject_id),
     (SELECT CASE WHEN n.kind IN ('RequestWaiting', 'EmergencyAccess')
         THEN comment ELSE decision_comment END
      FROM identity.access_requests WHERE request_id = n.subject_id) AS comment

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from uuid import UUID
 
-from pin_identity.domain.notices import MANAGERS_TOLD, News
+from pin_identity.domain.notices import MANAGERS_TOLD, News, NoticeKind
 from pin_identity.domain.roles import Right
 from pin_identity.domain.scopes import Scope
 from pin_identity.store.assignments import ASSIGNMENTS_NOW
@@ -44,13 +44,28 @@ def tell_all(db: Database, tellings: Iterable[Telling]) -> Deferred[int]:
                     AND (u.company_id IS NULL OR u.company_id = n.company_id)
                 FROM identity.users u WHERE u.user_id = recipient_id)
             ORDER BY subject_id, kind, occurrence, recipient_id
-            ON CONFLICT ON CONSTRAINT ux_notices_once DO NOTHING
+            ON CONFLICT (subject_id, kind, occurrence, recipient_id) WHERE withdrawn_at IS NULL
+                DO NOTHING
             RETURNING notice_id, recipient_id, company_id)
         INSERT INTO identity.unmailed_notices (notice_id, recipient_id, company_id)
         SELECT notice_id, recipient_id, coalesce(company_id, '00000000-0000-0000-0000-000000000000')
         FROM told RETURNING true""",
         len,
         rows=as_json(rows),
+    )
+
+
+def withdraw(db: Database, kind: NoticeKind, subject_ids: Collection[UUID]) -> None:
+    """Make these notices outdated, so that the same news can be told again if it recurs."""
+    # They are locked in the order in which they are marked read, against deadlocks.
+    db.execute(
+        """UPDATE identity.notices SET withdrawn_at = clock_timestamp()
+        WHERE notice_id = ANY (ARRAY(
+            SELECT notice_id FROM identity.notices
+            WHERE subject_id = ANY (%(ids)s::uuid[]) AND kind = %(kind)s AND withdrawn_at IS NULL
+            ORDER BY created_at, notice_id FOR NO KEY UPDATE))""",
+        ids=as_array(subject_ids),
+        kind=kind,
     )
 
 

@@ -8,6 +8,7 @@ from importlib.resources import files
 from typing import Any
 
 from pin_identity.domain.notices import Notice, NoticeKind
+from pin_identity.domain.reviews import Verdict
 
 # Control characters, separators of lines, and the marks that change the direction of text.
 _NOT_TEXT = ("Cc", "Zl", "Zp")
@@ -61,6 +62,7 @@ class Wording:
             "role": notice.role_name,
             "place": place and place.format(name=notice.scope_name or scope_id),
             "review": notice.review_name or str(notice.subject_id),
+            "unanswered": words["unanswered"] if notice.if_unanswered is Verdict.REVOKE else None,
             "by": notice.by_name or (words["staff"] if notice.by_user_id else None),
             "at": notice.at and self._moment(notice.at),
             "reason": self._phrases["reason"].get(notice.reason, notice.reason),
