@@ -60,4 +60,5 @@ ITEM: dict[str, Any] = {
     **dict.fromkeys(["eligibilityId", "teamId", "teamName", "expiresAt", "maxTerm", "approval"]),
     **dict.fromkeys(["revokedAt", "decision", "comment", "outcome"]),
     **dict.fromkeys(["decidedByUserId", "decidedByName", "decidedAt"]),
+    "otherDecisions": [],
 }

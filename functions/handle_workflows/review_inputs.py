@@ -1,16 +1,13 @@
 """The bodies and queries of the routes of reviews."""
 
 import re
+from collections.abc import Iterable
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
 from pin_identity.domain import limits
-from pin_identity.domain.reviews import (
-    Outcome,
-    ReviewStatus,
-    Verdict,
-)
+from pin_identity.domain.reviews import Outcome, ReviewStatus, Verdict
 from pin_identity.domain.scopes import Scope, ScopeType
 from pin_identity.runtime import unknown_fields
 from pin_identity.runtime.http.queries import PageQuery, UserIds
@@ -41,6 +38,7 @@ _OTHER_NAMES = {
     "projectId": "project|scope",
 }
 _NO_SUCH_FILTER = "user|team|permission|filter|only|exclude|include"
+_ANOTHER_TIME = "^(?:start|begin|opens|schedul)|recur|repeat|frequency"
 
 
 class NewReview(Input):
@@ -54,18 +52,21 @@ class NewReview(Input):
     scope_type: Annotated[ScopeType, any_case(ScopeType)] | None = Field(
         None, description="It follows from the ids, and must agree with them."
     )
+    comment: Comment | None = None
 
     @classmethod
     def objections(cls, given: Given) -> list[Objection]:
-        def narrows(name: str, _: object) -> str | None:
+        def unsupported(name: str, _: object) -> str | None:
             if re.search(_NO_SUCH_FILTER, name.lower()):
                 return "a review is narrowed only by roleId, and projectGroupId or projectId"
+            if re.search(_ANOTHER_TIME, name.lower()):
+                return "a review opens at once, and only once"
             return None
 
         def misnamed(name: str, _: object) -> str | None:
             return unknown_fields.meant_as(name, _OTHER_NAMES)
 
-        return [misnamed, narrows, *super().objections(given)]
+        return [misnamed, unsupported, *super().objections(given)]
 
     @model_validator(mode="after")
     def _names_one_scope(self) -> Self:
@@ -86,6 +87,18 @@ class ReviewDecision(Input):
     item_id: Id
     decision: AnyVerdict
     comment: Comment | None = None
+
+    @classmethod
+    def objections(cls, given: Given) -> list[Objection]:
+        def sets_a_term(name: str, texts: Iterable[str]) -> str | None:
+            if unknown_fields.in_a_body_that_gives_access(name, texts, cls.field_names()):
+                return "a decision has no term; to keep access for a time, change its expiresAt"
+            return None
+
+        def misnamed(name: str, _: object) -> str | None:
+            return unknown_fields.meant_as(name, {"comment": "reason|justif|note|remark"})
+
+        return [misnamed, sets_a_term, *super().objections(given)]
 
 
 class ReviewDecisions(Input):
@@ -110,6 +123,9 @@ class ReviewDecisions(Input):
 
 
 class ReviewClosing(Input):
+    # A close cannot be undone, so it must not pass over `decisions`, a date or `ifUnanswered`.
+    refuses_unknown = True
+
     comment: Comment | None = None
 
 

@@ -13,11 +13,7 @@ from pin_identity.domain.authority import Need
 from pin_identity.domain.errors import Code
 from pin_identity.domain.pages import Page
 from pin_identity.domain.report import AccessPage
-from pin_identity.domain.reviews import (
-    ItemDecision,
-    Review,
-    ReviewItem,
-)
+from pin_identity.domain.reviews import ItemDecision, Review, ReviewItem
 from pin_identity.runtime.http.queries import Query
 from pin_identity.runtime.http.routes import Api, Call
 from pin_identity.services.write.writing import Written
@@ -59,6 +55,7 @@ def open_review(call: Call[NewReview]) -> Written[Review]:
         reviewer_user_ids=body.reviewer_user_ids or [],
         role_id=body.role_id,
         scope=body.scope._replace(organization_id=call.caller.company),
+        comment=body.comment,
     )
     return opening.open_review(call.db, call.request, call.environment.ask_placement, wanted)
 
@@ -138,7 +135,8 @@ def decide_review_items(call: Call[ReviewDecisions]) -> Written[Review]:
     """Decide on items, all or none
 
     It takes being a named reviewer or, if none is named, identity.role-assignments.manage over each
-    item's scope. Nobody decides on their own access. A later decision replaces an earlier one.
+    item's scope. Nobody decides on their own access. A later decision replaces an earlier one,
+    which stays in `otherDecisions` if it was another reviewer's.
     """
     decisions = [ItemDecision(**dict(each)) for each in call.input.decisions]
     ask_placement = call.environment.ask_placement

@@ -49,7 +49,7 @@ def test_a_reviewer_with_no_right_works_by_name_and_the_evidence_is_whole(stack,
     always_empty = {name for name in reviewing.EVIDENCE if not any(row[name] for row in rows)}
     assert always_empty == {
         *("teamId", "teamName", "eligibilityId", "maxTerm", "approval"),
-        *("grantComment", "expiresAt", "scopeProjectGroupId"),
+        *("grantComment", "expiresAt", "scopeProjectGroupId", "otherDecisions"),
     }
 
     narrower, part = company.hire(), tmp_path / "part.csv"
@@ -73,3 +73,24 @@ def test_many_decisions_are_split_to_fit_the_limits(stack, tmp_path, monkeypatch
     manager.run("reviews", "decide", first, "revoke", "--item", decided["itemIds"][0])
     assert manager.ask("reviews", "close", first, "--dry-run")["outcomes"]["revoked"] == 1
     assert "name of 2 reviews" in manager.run("reviews", "show", "Twice", status=1).stderr
+
+
+def test_overruling_a_reviewer_is_said_and_stays_in_the_evidence(stack, tmp_path):
+    company, file = Company(stack, tmp_path), tmp_path / "evidence.csv"
+    company.hire_editor()
+    first, second = company.hire("Rita Example"), company.hire("Roman Example")
+    terms = ("--due", "1d", "--if-unanswered", "keep", "--role", "editor", "--comment", "Audit")
+    reviewers = ("--reviewer", first.email, "--reviewer", second.email)
+    company.manager.run("reviews", "open", "Both", *terms, *reviewers)
+
+    def decide(reviewer, decision):
+        return reviewer.run("reviews", "decide", "Both", decision, "--all", "--yes").stderr
+
+    assert "overrules" not in decide(first, "keep") + decide(first, "revoke")
+    assert "overrules another reviewer on 1 item" in decide(second, "keep")
+
+    assert "Revoke by Rita Example" in second.run("reviews", "items", "Both").stdout
+    second.run("reviews", "export", "Both", file, "--delimiter", "comma")
+    (row,) = csv.DictReader(file.read_text("utf-8-sig").splitlines())
+    assert (row["decision"], row["decidedByName"]) == ("Keep", "Roman Example")
+    assert row["otherDecisions"].startswith("Revoke by Rita Example at 20")

@@ -2,6 +2,7 @@
 
 from pin_identity.domain import limits
 from pin_identity.store.locks import key
+from tests.notices.steps import inbox
 from tests.requests.steps import allow
 from tests.reviews.steps import (
     NO_ITEM,
@@ -52,6 +53,61 @@ def test_named_reviewers_alone_decide_and_may_change_their_minds(service, compan
     ]
     assert events[-1]["occurredAt"] == decided["decidedAt"]
     assert status_of(service, assignment) == "Active"
+
+
+def test_an_item_keeps_the_last_decision_of_each_reviewer_who_was_overruled(service, company):
+    assignment = editor_of(company).assignment
+    anna, boris, clara = people = [company.add_user(fullName=name) for name in "ABC"]
+    review = open_review(company.manager, reviewerUserIds=[each.id for each in people]).ok()
+    item = item_of(anna, review, assignment)
+
+    def after(reviewer, decision):
+        decide(reviewer, review, decision, item).ok()
+        others = item_of(anna, review, assignment)["otherDecisions"]
+        return [(each["decidedByName"], each["decision"]) for each in others]
+
+    assert after(anna, "Keep") == after(anna, "Revoke") == []
+    annas = item_of(anna, review, assignment)["decidedAt"]
+    assert after(boris, "Revoke") == after(boris, "Keep") == [("A", "Revoke")]
+    assert after(clara, "Keep") == [("A", "Revoke"), ("B", "Keep")]
+    assert item_of(anna, review, assignment)["otherDecisions"][0]["decidedAt"] == annas
+    assert after(anna, "Revoke") == [("B", "Keep"), ("C", "Keep")]
+
+
+def test_a_field_that_would_change_a_review_is_never_dropped(service, company):
+    manager, assignment = company.manager, editor_of(company).assignment
+    review, later = open_review(manager, comment="For the audit").ok(), service.instant(days=2)
+    item = item_of(manager, review, assignment)
+    assert service.audit(type="AccessReviewOpenedEvent")[0]["comment"] == "For the audit"
+    decisions = [{"itemId": item["itemId"], "decision": "Revoke"}]
+    before = service.dump()
+
+    for field in ({"startsAt": later}, {"opensAt": later}, {"recurrence": "quarterly"}):
+        assert open_review(manager, **field).outcome == INVALID, field
+    for field in ({"endsAt": later}, {"term": "P7D"}, {"reason": "?"}, {"justification": "?"}):
+        assert decide(manager, review, "Keep", item, **field).outcome == INVALID, field
+    for field in ({"decisions": decisions}, {"ifUnanswered": "Revoke"}, {"closeAt": later}):
+        assert close(manager, review, **field).outcome == INVALID, field
+
+    assert service.dump() == before
+    assert decide(manager, review, "Keep", item, vendor="Sample").outcome == 200
+    assert open_review(manager, vendor="Sample").outcome == 201
+
+
+def test_reviewers_are_told_what_silence_means_and_not_once_all_is_decided(service, company):
+    service.configure(PIN_LANGUAGE="en")
+    reviewer, assignment = company.employee, editor_of(company).assignment
+    terms = {"roleId": company.editor, "reviewerUserIds": [reviewer.id]}
+    decided, overdue, _ = (
+        open_review(company.manager, ifUnanswered=verdict, **terms).ok()
+        for verdict in ("Revoke", "Keep", "Keep")
+    )
+
+    decide(reviewer, decided, "Keep", item_of(reviewer, decided, assignment)).ok()
+    let_fall_due(service, overdue)
+
+    found = [(n["text"].endswith("will then be revoked."), n["outdated"]) for n in inbox(reviewer)]
+    assert found == [(True, True), (False, True), (False, False)]
 
 
 def test_a_manager_decides_only_within_their_scope_as_it_is_now(service, company, monkeypatch):

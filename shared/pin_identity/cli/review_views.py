@@ -78,6 +78,11 @@ def show_items(
         "Decision": [item.decision for item in items],
         "By": [item.decided_by_name or (item.decided_by_user_id and STAFF) for item in items],
     }
+    if any(item.other_decisions for item in items):
+        columns["Before"] = [
+            ", ".join(f"{o.decision} by {o.decided_by_name or STAFF}" for o in item.other_decisions)
+            for item in items
+        ]
     if review.closed_at:
         columns["Outcome"] = [_OUTCOMES.get(item.outcome, item.outcome) for item in items]
     if any(item.comment for item in items):

@@ -14,12 +14,14 @@ from pin_identity.client.errors import ClientError
 from pin_identity.client.reviews import Review, ReviewItem
 from pin_identity.domain import limits
 from pin_identity.domain.emails import fold_email
+from pin_identity.domain.times import format_instant
 from pin_identity.sheets.text import quoted
 
 # What an auditor reads comes first, and then the ids. The names are the API's.
 EVIDENCE = (
     *("fullName", "email", "userStatus", "teamName", "kind", "roleName", "scopeType", "scopeName"),
-    *("decision", "decidedByName", "decidedAt", "comment", "outcome", "revokedAt"),
+    *("decision", "decidedByName", "decidedAt", "comment", "otherDecisions"),
+    *("outcome", "revokedAt"),
     *("grantedAt", "grantedByName", "grantComment", "expiresAt", "maxTerm", "approval"),
     *("permissions", "reviewName", "reviewStatus", "openedAt", "dueAt", "closedAt", "ifUnanswered"),
     *("roleCode", "userId", "teamId", "roleId", "scopeProjectGroupId", "scopeProjectId"),
@@ -97,6 +99,16 @@ def choose(matches: list[ReviewItem], *, every: bool) -> list[ReviewItem]:
     return chosen
 
 
+def note_overruled(directory: Directory, chosen: Sequence[ReviewItem], decision: str) -> None:
+    overruled = sum(
+        item.decision not in (None, decision.title())
+        and item.decided_by_user_id != directory.caller_id
+        for item in chosen
+    )
+    if overruled:
+        note(f"This overrules another reviewer on {counted(overruled, 'item')}.")
+
+
 def decide(
     directory: Directory,
     review: Review,
@@ -140,6 +152,11 @@ def evidence(review: Review, found: Sequence[ReviewItem]) -> list[dict[str, obje
         | {
             "kind": "Eligibility" if item.eligibility_id else "Assignment",
             "decision": item.decision or "Unanswered",
+            "otherDecisions": "; ".join(
+                f"{each.decision} by {each.decided_by_name or each.decided_by_user_id} "
+                f"at {format_instant(each.decided_at)}"
+                for each in item.other_decisions
+            ),
         }
         for item in sorted(found, key=lambda item: fold_name(item.full_name or ""))
     ]

@@ -45,6 +45,13 @@ class Review(Reply):
     outcomes: Outcomes | None
 
 
+class OtherDecision(Reply):
+    decision: str
+    decided_by_user_id: UUID
+    decided_by_name: str | None
+    decided_at: AwareDatetime
+
+
 class ReviewItem(RoleInScope):
     item_id: UUID
     eligibility_id: UUID | None
@@ -63,6 +70,7 @@ class ReviewItem(RoleInScope):
     comment: str | None
     decided_by_user_id: UUID | None
     decided_by_name: str | None
+    other_decisions: list[OtherDecision]
     outcome: str | None
 
 
@@ -78,6 +86,7 @@ class ReviewRoutes(Routes):
         role_id: UUID | None = None,
         project_group_id: UUID | None = None,
         project_id: UUID | None = None,
+        comment: str | None = None,
         dry_run: bool = False,
     ) -> Review:
         body = {
@@ -88,6 +97,7 @@ class ReviewRoutes(Routes):
             "roleId": role_id,
             "projectGroupId": project_group_id,
             "projectId": project_id,
+            "comment": comment,
         }
         path = "access-reviews"
         reply = self.connection.write("POST", path, body, company=company, dry_run=dry_run)

@@ -127,8 +127,20 @@ class Review(Resource):
         return self.but(status=ReviewStatus.CLOSED, closed_at=at, closed_by_user_id=by)
 
 
+class OtherDecision(Resource):
+    """A reviewer's last decision on an item, which another reviewer's has replaced."""
+
+    decision: Verdict
+    decided_by_user_id: UUID
+    decided_by_name: str | None
+    decided_at: Instant
+
+
 class ReviewItem(Resource):
-    """An assignment or an eligibility, as it was when the review opened. Names are today's."""
+    """An assignment or an eligibility, as it was when the review opened.
+
+    Names, and the role's permissions, are today's.
+    """
 
     item_id: UUID
     review_id: UUID
@@ -164,6 +176,7 @@ class ReviewItem(Resource):
     decided_by_user_id: UUID | None
     decided_by_name: str | None
     decided_at: Instant | None
+    other_decisions: list[OtherDecision] = Field(description="Oldest first. They have no effect.")
     outcome: Outcome | None = Field(description="Null until the close has dealt with it.")
 
 

@@ -49,6 +49,7 @@ def open_(
     role: options.Role = None,
     group: options.Group = None,
     project: options.Project = None,
+    comment: options.Comment = None,
     zone: options.Zone = None,
     company: options.Company = None,
     dry_run: options.DryRun = False,
@@ -73,6 +74,7 @@ def open_(
             role_id=target.role_id,
             project_group_id=target.project_group_id,
             project_id=target.project_id,
+            comment=comment,
             dry_run=dry_run,
         )
         if as_json:
@@ -203,6 +205,7 @@ def decide(
         count = counted(len(chosen), "item")
         if len(chosen) > 1 and not (every or item_ids):
             raise Failure(f"{count} match. Narrow it down, give --item, or add --all.")
+        reviewing.note_overruled(directory, chosen, decision)
         if every and not dry_run:
             confirmation.confirm(f"Mark {count} to {decision}?", yes=yes)
         review = reviewing.decide(directory, review, chosen, decision, comment, dry_run=dry_run)

@@ -65,6 +65,8 @@ CREATE TABLE identity.review_items (
     comment text,
     decided_by_user_id uuid,
     decided_at timestamptz,
+    -- By user id: the last decision, and its time, of each reviewer whom another has followed.
+    other_decisions jsonb NOT NULL DEFAULT '{}',
     outcome text CONSTRAINT ck_review_items_outcome
         CHECK (outcome IN ('Kept', 'Revoked', 'Spared', 'AlreadyEnded', 'Unanswered')),
     CONSTRAINT pk_review_items PRIMARY KEY (review_id, item_id),

@@ -40,7 +40,7 @@ def _of(table: str, key: str, value: str) -> str:
 def _name_of(user_id: str) -> str:
     """To a company's own users, platform staff appear by id alone."""
     return f"""(SELECT full_name FROM identity.users
-        WHERE user_id = i.{user_id} AND (company_id IS NOT NULL OR %(with_staff)s))"""
+        WHERE user_id = {user_id} AND (company_id IS NOT NULL OR %(with_staff)s))"""
 
 
 _IS_MINE = f"({_within('manages')} AND NOT {IS_OWN}) IS TRUE"
@@ -74,8 +74,13 @@ _SELECT = f"""
         {_of("roles", "role_id", "permissions")},
         {_of("eligibilities", "eligibility_id", "max_term")},
         {_of("eligibilities", "eligibility_id", "approval")},
-        {_name_of("granted_by_user_id")} AS granted_by_name,
-        {_name_of("decided_by_user_id")} AS decided_by_name,
+        {_name_of("i.granted_by_user_id")} AS granted_by_name,
+        {_name_of("i.decided_by_user_id")} AS decided_by_name,
+        ARRAY(
+            SELECT other.value || jsonb_build_object('decided_by_user_id', other.key,
+                'decided_by_name', {_name_of("other.key::uuid")})
+            FROM jsonb_each(i.other_decisions) other
+            ORDER BY (other.value ->> 'decided_at')::timestamptz) AS other_decisions,
         CASE scope_type WHEN 'Organization'
         THEN (SELECT name FROM identity.companies WHERE company_id = %(company_id)s)
         ELSE (SELECT name FROM identity.scopes WHERE company_id = %(company_id)s

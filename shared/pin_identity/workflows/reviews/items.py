@@ -108,10 +108,15 @@ def find_all(
 
 
 def save_decisions(db: Database, decided: Sequence[StoredItem], now: datetime) -> None:
+    """A decision that is replaced is kept if it was someone else's, but without its comment."""
     db.execute(
         """UPDATE identity.review_items i
         SET decision = new.decision, comment = new.comment,
-            decided_by_user_id = new.decided_by_user_id, decided_at = %(now)s
+            decided_by_user_id = new.decided_by_user_id, decided_at = %(now)s,
+            other_decisions = CASE WHEN i.decision IS NULL THEN i.other_decisions ELSE (
+                i.other_decisions || jsonb_build_object(i.decided_by_user_id,
+                    jsonb_build_object('decision', i.decision, 'decided_at', i.decided_at))
+                ) - new.decided_by_user_id::text END
         FROM json_to_recordset(%(rows)s::json) AS new (
             review_id uuid, item_id uuid, decision text, comment text, decided_by_user_id uuid)
         WHERE (i.review_id, i.item_id) = (new.review_id, new.item_id)""",

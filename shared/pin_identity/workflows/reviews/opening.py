@@ -38,6 +38,7 @@ class WantedReview:
     reviewer_user_ids: list[UUID]
     role_id: UUID | None
     scope: Scope
+    comment: str | None = None
 
 
 def open_review(
@@ -82,7 +83,7 @@ def open_review(
         )
         scope_ids = items.undecided_scope_ids(db, review_id)
         records.insert(db, review, scope_ids=scope_ids | ({scope_id} if scope_id else set()))
-        write.record(of_review(EventType.REVIEW_OPENED, None, review))
+        write.record(of_review(EventType.REVIEW_OPENED, None, review, wanted.comment))
 
         # This comes late, because it locks rows of the catalog that a grant may want.
         if scope_id and answer.placement and not answer.from_catalog:
