@@ -34,6 +34,7 @@ api = Api()
     errors=[
         Code.USER_NOT_FOUND,
         Code.USER_STATUS,
+        Code.DELEGATION_EXCEEDED,
         Code.ROLE_NOT_FOUND,
         Code.ROLE_ARCHIVED,
         Code.SCOPE_NOT_FOUND,

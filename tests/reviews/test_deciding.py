@@ -3,7 +3,7 @@
 from pin_identity.domain import limits
 from pin_identity.store.locks import key
 from tests.notices.steps import inbox
-from tests.requests.steps import allow
+from tests.requests.steps import EXCEEDED, allow
 from tests.reviews.steps import (
     NO_ITEM,
     NOT_OPEN,
@@ -212,3 +212,17 @@ def test_a_decision_that_waited_past_the_due_time_is_refused(service, company):
     assert waiting.result().outcome == NOT_OPEN
     assert reread(company.manager, review)["status"] == "Open"
     assert not item_of(company.manager, review, early)["mayDecide"]
+
+
+def test_in_a_strict_company_named_reviewers_do_not_outlast_who_named_them(service, company):
+    temporary = company.add_manager(expiresAt=service.instant(hours=2))
+    named = {"reviewerUserIds": [temporary.id]}
+    assert open_review(temporary, **named).outcome == 201
+    company.manager.patch("/companies/my", {"strictDelegation": True}).ok()
+
+    assert open_review(temporary, **named).outcome == EXCEEDED
+
+    assert open_review(temporary, **named, dueAt=service.instant(hours=1)).outcome == 201
+    assert open_review(temporary).outcome == 201
+    for opener in (company.manager, service.admin.within(company.id)):
+        assert open_review(opener, **named).outcome == 201

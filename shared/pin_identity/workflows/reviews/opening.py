@@ -7,6 +7,7 @@ from uuid import UUID, uuid4
 
 from pin_identity.domain import limits
 from pin_identity.domain.audit import EventType
+from pin_identity.domain.authority import Caller
 from pin_identity.domain.directory import user_not_found
 from pin_identity.domain.errors import Code, Fault, Invalid, Refusal
 from pin_identity.domain.notices import NoticeKind
@@ -18,11 +19,11 @@ from pin_identity.domain.reviews import (
     Verdict,
     of_review,
 )
-from pin_identity.domain.roles import Role
-from pin_identity.domain.scopes import Placement, Scope, ScopeType
+from pin_identity.domain.roles import Right, Role
+from pin_identity.domain.scopes import NOT_ASKED, Placement, Scope, ScopeType
 from pin_identity.services.placements import AskPlacement, ask_about
 from pin_identity.services.write.writing import WriteRequest, Written, writing
-from pin_identity.store import catalog, database, roles, users
+from pin_identity.store import catalog, companies, database, roles, users
 from pin_identity.store.database import Database
 from pin_identity.store.timeouts import LONGEST_SILENCE
 from pin_identity.workflows.reviews import items, records, reviewers
@@ -54,6 +55,7 @@ def open_review(
         caller = write.authorize()
         _require_a_fitting_date(wanted.due_at, write.now)
         _require_reviewers(db, company_id, wanted.reviewer_user_ids)
+        _require_delegable(db, caller, wanted)
         role = _role(db, company_id, wanted.role_id)
         scope_id = scope.project_id or scope.project_group_id
         if scope_id and not answer.within(company_id):
@@ -160,6 +162,22 @@ def _require_reviewers(db: Database, company_id: UUID, user_ids: list[UUID]) -> 
             raise user_not_found(user_id)
         if not user.status.has_access:
             raise Refusal(Code.USER_STATUS, f"The reviewer {user_id} is {user.status}.")
+
+
+def _require_delegable(db: Database, caller: Caller, wanted: WantedReview) -> None:
+    """Named reviewers can have access revoked until the review is due, whatever their own rights.
+
+    Without this, a temporary manager could name themselves, and keep that power past their term.
+    """
+    company = companies.find(db, caller.company) if wanted.reviewer_user_ids else None
+    if company is None or not company.strict_delegation or caller.is_staff:
+        return
+    organization = Scope(ScopeType.ORGANIZATION, caller.company, None, None)
+    if not caller.holds_until(Right.MANAGE, organization, NOT_ASKED, wanted.due_at):
+        raise Refusal(
+            Code.DELEGATION_EXCEEDED,
+            f"A review that names its reviewers must not outlast the caller's own {Right.MANAGE}.",
+        )
 
 
 def _role(db: Database, company_id: UUID, role_id: UUID | None) -> Role | None:
