@@ -1,20 +1,25 @@
 """`blockAt`: a leaver's date."""
 
 from pin_identity.services.jobs import dated_blocks
-from tests.schedules.steps import block_due, edit_user, let_leave
+from tests.requests.steps import EXCEEDED, SPONSOR_LAPSED, allow, ask
+from tests.schedules.steps import block_due, edit_user, let_leave, schedule
 from tests.service.faults import failing
 from tests.service.steps import (
+    DENIED,
     FORBIDDEN,
     INVALID,
+    MANAGER_ROLE,
     editor_of,
     ids,
     invite,
     listed,
+    set_end,
+    set_permissions,
     set_status,
 )
+from tests.teams import steps as teams
 
 USERS = "/companies/my/users"
-EXCEEDED = (403, "IDENTITY_DELEGATION_EXCEEDED")
 LAST_MANAGER = (409, "IDENTITY_LAST_MANAGER")
 
 
@@ -129,6 +134,51 @@ def test_in_a_strict_company_a_later_date_takes_what_unblocking_takes(service):
     past = {"status": "Blocked", "blockAt": service.instant(days=-1)}
     assert edit_user(temporary, leaver, **past)["blockAt"] == month
     assert edit_user(temporary, leaver, status="Archived").outcome == 200
+
+
+def test_in_a_strict_company_a_leaver_gives_nothing_that_outlasts_their_date(service):
+    company = service.add_company(strict=True)
+    leaver, other_leaver, user = company.add_manager(), company.add_manager(), company.employee
+    date, team, role = service.instant(days=7), teams.new_team(company), company.editor
+    for each in leaver, other_leaver:
+        edit_user(company.manager, each, blockAt=date).ok()
+    until_then = leaver.grant(user, role, expiresAt=date).ok()
+
+    for reply in (
+        leaver.grant(user, MANAGER_ROLE),
+        set_end(leaver, until_then, service.instant(days=8)),
+        invite(leaver, roleId=MANAGER_ROLE),
+        schedule(leaver, user, MANAGER_ROLE),
+        teams.grant(leaver, team, MANAGER_ROLE),
+        allow(leaver, MANAGER_ROLE),
+        set_permissions(leaver, role, ["doc.approve"]),
+        edit_user(leaver, other_leaver, clear=["blockAt"]),
+    ):
+        assert reply.outcome == EXCEEDED, reply.json
+        assert date in reply["detail"]
+    assert edit_user(leaver, company.manager, email="leaver@example.com").outcome == FORBIDDEN
+    assert leaver.put(f"/roles/{role}/policy", {}).outcome == FORBIDDEN
+    assert not leaver.get("/me")["fullControl"]
+    assert leaver.revoke(until_then).outcome == 200
+
+
+def test_a_date_holds_in_the_service_while_the_job_is_down(service, company):
+    manager, leaver, user = company.manager, company.add_manager(), company.employee
+    manager.grant(leaver, company.editor).ok()
+    allow(leaver, company.editor, approval="None").ok()
+    snapshot = f"/internal/v1/users/{leaver.id}/access"
+    published = service.internal.get(snapshot).ok()
+    assert manager.check("doc.edit", company.id, userId=leaver.id)["allowed"]
+
+    let_leave(service, leaver)
+
+    assert leaver.get("/me").outcome == FORBIDDEN
+    assert manager.check("doc.edit", company.id, userId=leaver.id) == DENIED
+    assert ask(user, company.editor).outcome == SPONSOR_LAPSED
+    # No new version has been announced, and none will be if the date is now removed.
+    assert service.internal.get(snapshot).json == published
+    edit_user(manager, leaver, clear=["blockAt"]).ok()
+    assert leaver.check("doc.edit", company.id)["allowed"]
 
 
 def test_a_manager_with_a_date_is_not_permanent_but_is_blocked_in_any_case(service, company):

@@ -1,7 +1,7 @@
 """One user's access at one instant, and the questions that it answers."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from uuid import UUID
@@ -54,7 +54,7 @@ class Access:
     """`entitlements` are those that were in force when they were read, which may be some time ago.
 
     Every change to them raises `version`, except one: an assignment reaches its end with no write.
-    So the end is judged again here, at `now`.
+    So the end is judged again here, at `now`. So is `block_at`, in case its job is late.
     """
 
     user_id: UUID
@@ -63,11 +63,18 @@ class Access:
     version: int
     entitlements: Sequence[AssignedEntitlement]
     now: datetime
+    block_at: datetime | None = None
+
+    @property
+    def status_now(self) -> UserStatus:
+        """A leaver is Blocked from their date on, also before `status` records that."""
+        has_left = self.status.has_access and has_ended(self.block_at, self.now)
+        return UserStatus.BLOCKED if has_left else self.status
 
     @cached_property
     def in_force(self) -> list[AssignedEntitlement]:
         """The one definition of "in force" in Python. Every answer below starts from it."""
-        if not self.status.has_access:
+        if not self.status_now.has_access:
             return []
         return [each for each in self.entitlements if not has_ended(each.expires_at, self.now)]
 
@@ -92,7 +99,11 @@ class Access:
         }
 
     def snapshot(self) -> Snapshot:
-        in_force = self.in_force
+        """It leaves `block_at` to the job, since a version must say the same here as on the topic.
+
+        Otherwise a cache could keep an empty snapshot of someone whose date was then postponed.
+        """
+        in_force = replace(self, block_at=None).in_force if self.block_at else self.in_force
         return Snapshot(
             user_id=self.user_id,
             company_id=self.company_id,

@@ -5,11 +5,12 @@ from datetime import datetime
 from enum import Enum
 from uuid import UUID
 
-from pin_identity.domain.access import Access
+from pin_identity.domain.access import Access, outlasts
 from pin_identity.domain.directory import Company
 from pin_identity.domain.errors import Code, Fault, Invalid, Refusal
 from pin_identity.domain.roles import Right, Role, identity_permissions
 from pin_identity.domain.scopes import Path, PlacementAnswer, Scope, ScopeType
+from pin_identity.domain.times import format_instant
 
 READING = (Right.READ, Right.MANAGE)
 # Whoever holds these permanently can already give themselves any access in the company.
@@ -56,8 +57,8 @@ class Caller:
         return self.company_id
 
     def require(self, need: Need) -> None:
-        if not self.access.status.has_access:
-            raise Refusal(Code.FORBIDDEN, f"The caller is {self.access.status}.")
+        if not self.access.status_now.has_access:
+            raise Refusal(Code.FORBIDDEN, f"The caller is {self.access.status_now}.")
         if self.is_staff and not self.meets(Need.PLATFORM):
             raise Refusal(Code.FORBIDDEN, "The caller is not a platform administrator.")
         if not self.meets(need):
@@ -130,10 +131,15 @@ class Caller:
         """In a strict company, refuse a grant that gives more than the caller has.
 
         The caller must hold *manage*, and each `identity.*` permission of the role, over the scope
-        for the whole of the term.
+        for the whole of the term. A leaver holds nothing past their `block_at`.
         """
         if not self._is_strict(company):
             return
+        if not outlasts(self.access.block_at, end):
+            raise Refusal(
+                Code.DELEGATION_EXCEEDED,
+                f"The term would outlast the caller's own access.{self._leaving}",
+            )
         if not self.holds_until(Right.MANAGE, scope, answer, end):
             raise Refusal(
                 Code.DELEGATION_EXCEEDED, f"The term would outlast the caller's own {Right.MANAGE}."
@@ -152,20 +158,28 @@ class Caller:
         """
         for right in rights if self._is_strict(company) else ():
             if not self.holds_permanently(right):
-                raise Refusal(Code.DELEGATION_EXCEEDED, f"This takes {right} with no end date.")
+                raise Refusal(
+                    Code.DELEGATION_EXCEEDED, f"This takes {right} with no end date.{self._leaving}"
+                )
 
     def require_permanent_in_any_company(self, action: str, *rights: str) -> None:
         """The same whether the company is strict or not, for what no end date could undo."""
         if not self.holds_permanently(*rights):
             raise Refusal(
                 Code.FORBIDDEN,
-                f"{action} takes {', '.join(rights)} at Organization scope, with no end date.",
+                f"{action} takes {', '.join(rights)} at Organization scope, with no end date."
+                f"{self._leaving}",
             )
 
     def holds_permanently(self, *rights: str) -> bool:
-        """At Organization scope. A platform administrator counts as permanent in every company."""
+        """At Organization scope. A platform administrator counts as permanent in every company.
+
+        A leaver does not: they could give another account access that outlasts their own.
+        """
+        if self.is_staff:
+            return True
         decisions = (self.access.decide(right, Path(self.company_id)) for right in rights)
-        return self.is_staff or all(each.lasts_until(None) for each in decisions)
+        return self.access.block_at is None and all(each.lasts_until(None) for each in decisions)
 
     def require_to_put_in_role(self, permissions: list[str]) -> None:
         """Nobody can put a power over this service into a role unless they have it themselves."""
@@ -175,6 +189,12 @@ class Caller:
                     Code.FORBIDDEN,
                     f"Putting {permission} into a role takes holding it at Organization scope.",
                 )
+
+    @property
+    def _leaving(self) -> str:
+        """A sentence for a refusal, since a leaver's assignments show no end."""
+        block_at = self.access.block_at
+        return f" The caller's blockAt is {format_instant(block_at)}." if block_at else ""
 
     def _is_strict(self, company: Company | None) -> bool:
         return company is not None and company.strict_delegation and not self.is_staff

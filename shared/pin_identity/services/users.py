@@ -84,7 +84,7 @@ def edit(
         if fold_email(new.email or "") != fold_email(old.email or ""):
             caller.require_permanent_in_any_company("Changing an address", *FULL_CONTROL)
         if _gains_access(old, new):
-            _require_right_to_unblock(db, caller, old)
+            caller.require_permanent(companies.find(db, company_id), Right.USERS)
         with write.keeping_a_manager(company_id):
             new = update_user(write, old, new)
         return write.result(new)
@@ -185,16 +185,6 @@ def _gains_access(old: User, new: User) -> bool:
     if new.status.has_access and not old.status.has_access:
         return True
     return new.status is not UserStatus.ARCHIVED and not outlasts(old.block_at, new.block_at)
-
-
-def _require_right_to_unblock(db: Database, caller: Caller, user: User) -> None:
-    company = companies.find(db, caller.company)
-    caller.require_permanent(company, Right.USERS)
-    # Nobody can unblock themselves, so a leaver cannot put off their own block either.
-    if caller.user_id == user.user_id and company and company.strict_delegation:
-        raise Refusal(
-            Code.DELEGATION_EXCEEDED, "Only someone else can postpone or remove a user's blockAt."
-        )
 
 
 def _lock_and_authorize(write: Write, company_id: UUID, user_id: UUID) -> tuple[Caller, User]:

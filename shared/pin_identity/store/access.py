@@ -47,6 +47,7 @@ class PermissionCache:
                 version=row["access_version"],
                 entitlements=entry.entitlements,
                 now=row["now"],
+                block_at=row["block_at"],
             )
 
         entries = known.values()

@@ -92,3 +92,42 @@ CREATE INDEX ix_scheduled_grants_assignment ON identity.scheduled_grants (assign
 -- When a leaver is to be blocked. The job clears it as it blocks them. No constraint ties it to the
 -- status, because release 0.1 changes a status without knowing of this column.
 ALTER TABLE identity.users ADD COLUMN block_at timestamptz;
+
+-- Each user and, unless the caller's cache is current, their assignments in force, by role.
+-- The cached entries are checked together. That is sound because event ids are unique among all
+-- users, and because one outdated role revision makes all the users be read again.
+--
+-- Every route reads access through this function, so this is where a rewind closes the service,
+-- with no extra round trip. It adds the user's `block_at` and each assignment's team grant to
+-- `read_access`, which stays as it is for release 0.1.
+CREATE FUNCTION identity.read_entitlements(
+    user_ids uuid[], known_events uuid[], known_roles uuid[], known_revisions uuid[])
+RETURNS TABLE (
+    user_id uuid, company_id uuid, status text, access_version bigint, last_event_id uuid,
+    block_at timestamptz, now timestamptz, roles json[])
+LANGUAGE plpgsql
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off
+AS $$ BEGIN
+    IF EXISTS (SELECT FROM identity.rewind WHERE only_row) THEN
+        RAISE EXCEPTION 'the database has lost commits' USING ERRCODE = '55I01';
+    END IF;
+    RETURN QUERY
+    SELECT u.user_id, u.company_id, u.status, u.access_version, u.last_event_id, u.block_at,
+        clock_timestamp(),
+        CASE WHEN u.last_event_id = ANY (known_events) AND known_revisions <@ ARRAY(
+            SELECT r.revision FROM identity.roles r WHERE r.role_id = ANY (known_roles))
+        THEN NULL ELSE ARRAY(
+            SELECT json_build_array(a.role_id,
+                (SELECT json_build_array(r.revision, r.code, r.permissions) FROM identity.roles r
+                 WHERE r.role_id = a.role_id),
+                -- A role is listed even if all its assignments are out of force. An extension of a
+                -- team's grant may commit just past the old end, and only the revision shows that.
+                json_agg(json_build_array(
+                    extract(epoch FROM a.granted_at), a.assignment_id, a.team_grant_id,
+                    a.expires_at, a.scope_type, a.scope_organization_id, a.scope_project_group_id,
+                    a.scope_project_id)) FILTER (WHERE a.in_force))
+            FROM identity.assignments_judged_at(statement_timestamp()) a
+            WHERE a.user_id = u.user_id AND a.status = 'Active' GROUP BY a.role_id)
+        END
+    FROM identity.users u WHERE u.user_id = ANY (user_ids);
+END $$;
