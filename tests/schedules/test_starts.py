@@ -1,6 +1,7 @@
 """The job that starts scheduled grants."""
 
 from collections import Counter
+from types import SimpleNamespace
 
 from pin_identity.domain.scopes import PlacementAnswer
 from pin_identity.services.jobs import starts
@@ -129,6 +130,16 @@ def test_a_start_fails_for_good_if_its_sponsor_could_not_grant_it_then(service, 
     assert ids(granted, "userId") == [company.employee.id]
 
 
+def test_a_failure_names_a_conflicting_role_as_it_is_spelt(service, company):
+    [scheduled], rival = due_for_new_users(company, 1), company.add_role("cold-caller", [])
+    company.manager.grant(scheduled["userId"], rival).ok()
+    set_policy(company, rival, conflictsWith=[company.editor])
+
+    start_due(service)
+
+    assert "cold-caller" in reread(company.manager, scheduled)["failure"]["detail"]
+
+
 def test_a_scope_that_chessboard_cannot_confirm_is_delayed_and_holds_up_no_other(
     service, company, monkeypatch
 ):
@@ -160,17 +171,22 @@ def test_a_silent_chessboard_is_waited_for_once_while_company_wide_starts_go_on(
     service, company, monkeypatch
 ):
     monkeypatch.setattr(starts, "BATCH_SIZE", 2)
-    monkeypatch.setattr(starts, "_ASKING_SECONDS", 0)
+    due_for_new_users(company, 1, projectId=company.p1)
     for _ in range(3):
         due_for_new_users(company, 1, projectId=company.add_project())
     due_for_new_users(company, 5)
-    asked = []
+    unanswered = []
 
     def ask(type_, id_):
-        asked.append(id_)
+        if str(id_) == company.p1:
+            return service.environment.ask_placement(type_, id_)
+        unanswered.append(id_)
         return PlacementAnswer(failure="Chessboard did not answer.")
 
-    assert (start_due(service, ask=ask), len(asked)) == (5, 1)
+    # Only a question that gets no answer takes any time.
+    monkeypatch.setattr(starts, "time", SimpleNamespace(monotonic=lambda: 4 * len(unanswered)))
+
+    assert (start_due(service, ask=ask), len(unanswered)) == (6, 1)
 
 
 def test_without_chessboard_the_catalog_decides_as_it_is_after_the_locks(service, company):

@@ -4,6 +4,7 @@ A pass reads what is due, asks where its projects and groups belong, and only th
 assignment and the scheduled grant's new status commit together, so a start happens exactly once.
 """
 
+import re
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -54,9 +55,10 @@ def start_due(
             if should_stop():
                 return done
             if due := starts.due(db, queue, limit=BATCH_SIZE):
-                asked_at, answers = database.clock(db), _ask(db, due, ask_placement)
-                if not answers:
-                    # Chessboard is down. Asking again would make the other queue wait for it.
+                asked_at = database.clock(db)
+                answers, has_stalled = _ask(db, due, ask_placement)
+                if has_stalled:
+                    # Asking again in this call would make each batch of the other queue wait too.
                     queues.remove(queue)
                 ready = [each for each in due if each.scope in answers]
                 done += _start(db, actor, ready, answers, asked_at, should_stop) if ready else 0
@@ -64,8 +66,13 @@ def start_due(
             return done
 
 
-def _ask(db: Database, due: Sequence[DueStart], ask_placement: AskPlacement) -> Answers:
-    """Ask once about each scope. The starts in one that gets no answer are delayed."""
+def _ask(
+    db: Database, due: Sequence[DueStart], ask_placement: AskPlacement
+) -> tuple[Answers, bool]:
+    """Ask once about each scope. The starts in one that gets no answer are delayed.
+
+    It also says whether the time ran out on a question that got no answer.
+    """
     answers, deadline = {}, time.monotonic() + _ASKING_SECONDS
     for scope in dict.fromkeys(each.scope for each in due):
         answer = ask_about(scope, ask_placement)
@@ -74,8 +81,8 @@ def _ask(db: Database, due: Sequence[DueStart], ask_placement: AskPlacement) -> 
         else:
             starts.delay_all_in(db, scope)
         if time.monotonic() > deadline:
-            break
-    return answers
+            return answers, scope not in answers
+    return answers, False
 
 
 def _start(
@@ -123,8 +130,7 @@ def _grant(
     """Make the grants, and give back each row as Started or Failed."""
     now = change.now
     rights = sponsors.read(change, {_sponsor_of(row) for row in rows})
-    people = {id_ for row in rows for id_ in (row.user_id, row.sponsor_user_id)}
-    leavers = dated_blocks.due_among(change.db, people, now=now)
+    leavers = dated_blocks.due_among(change.db, {row.user_id for row in rows}, now=now)
 
     outcomes: dict[UUID, Assignment | Refusal] = {}
     orders: dict[UUID, Order] = {}
@@ -154,7 +160,7 @@ def _obstacle(
 
     `leavers` are past their `block_at`, and count as Blocked even if that has not been recorded.
     """
-    if sponsor.user_id in leavers or not sponsor.access.status.has_access:
+    if not sponsor.access.status_now.has_access:
         return Refusal(Code.FORBIDDEN, "The sponsor is Blocked or Archived.")
     if row.user_id in leavers:
         return Refusal(Code.USER_STATUS, "A user who is Blocked cannot be given a role.")
@@ -167,7 +173,7 @@ def _ended(row: ScheduledGrant, outcome: Assignment | Refusal, now: datetime) ->
     if isinstance(outcome, Assignment):
         return row.started(outcome.assignment_id, now)
     # The rules speak of a caller, and at a start that is the sponsor.
-    detail = outcome.detail.replace("caller", "sponsor")
+    detail = re.sub(r"\b([Tt]he) caller\b", r"\1 sponsor", outcome.detail)
     return row.failed(Failure(code=outcome.code.value, detail=detail), now)
 
 
