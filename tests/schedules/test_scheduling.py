@@ -1,6 +1,7 @@
 """Scheduling a grant, and reading, cancelling and adopting it."""
 
 from pin_identity.domain import limits
+from pin_identity.services.write import dependents
 from tests.policies.steps import broken_rule, set_policy
 from tests.schedules.steps import (
     NOT_FOUND,
@@ -177,3 +178,14 @@ def test_archiving_its_user_cancels_it_even_as_it_is_being_made(service, company
     assert (scheduled.outcome, archived.outcome) == (201, 200)
     ended = reread(company.manager, scheduled)
     assert (ended["status"], ended["endReason"]) == ("Cancelled", "UserArchived")
+
+
+def test_an_archival_cancels_more_than_it_holds_at_once(service, company, monkeypatch):
+    monkeypatch.setattr(dependents, "_ROWS_AT_ONCE", 2)
+    for _ in range(5):
+        schedule(company.manager, company.employee, company.editor).ok()
+
+    company.manager.post(f"/roles/{company.editor}/archive").ok()
+
+    assert len(listed(company.manager, PATH, status="Cancelled")) == 5
+    assert len(service.audit(type="ScheduledGrantCancelledEvent")) == 5

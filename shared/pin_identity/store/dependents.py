@@ -77,8 +77,9 @@ def end(
     reason: str,
     by: UUID | None,
     now: datetime,
+    limit: int,
 ) -> list[Row]:
-    """Return the rows as they now are. They are locked in the order of their ids."""
+    """End the first `limit` rows, and return them. They are locked in the order of their ids."""
     with db.waiting_at_most(LONGEST_SILENCE):
         return db.query(
             f"""UPDATE identity.{table.name}
@@ -88,13 +89,14 @@ def end(
                 SELECT {table.id_column} FROM identity.{table.name}
                 WHERE status = '{table.live_status}' AND {condition}
                   AND coalesce({table.end_column} > %(now)s, true)
-                ORDER BY {table.id_column} FOR NO KEY UPDATE))
+                ORDER BY {table.id_column} LIMIT %(limit)s FOR NO KEY UPDATE))
             RETURNING *""",
             list,
             **values,
             reason=reason,
             by=by,
             now=now,
+            limit=limit,
         )
 
 

@@ -25,6 +25,7 @@ from pin_identity.store.rows import Row, as_array
 
 # Always in this order, in which a request's approval locks its rows too.
 _ALL = (TEAM_GRANTS, SCHEDULED_GRANTS, ELIGIBILITIES, REQUESTS)
+_ROWS_AT_ONCE = 5000
 _SHOWN = ("team_id", "scope_type", "scope_project_group_id", "scope_project_id", "expires_at")
 
 
@@ -70,12 +71,18 @@ def recovered_requests(change: Change, request_ids: Collection[UUID]) -> None:
 def _end(
     change: Change, tables: Collection[Table], condition: str, reason: str, **values: object
 ) -> None:
-    by, now = change.actor.user_id, change.now
+    """An import can schedule a role for a whole company, so the rows are not all held at once."""
+    db, by, now = change.db, change.actor.user_id, change.now
     for table in tables:
-        for row in dependents.end(
-            change.db, table, condition, values, reason=reason, by=by, now=now
-        ):
-            change.record(_fact(table, row, reason))
+        while True:
+            rows = dependents.end(
+                db, table, condition, values, reason=reason, by=by, now=now, limit=_ROWS_AT_ONCE
+            )
+            for row in rows:
+                change.record(_fact(table, row, reason))
+            if len(rows) < _ROWS_AT_ONCE:
+                break
+            change.write_facts()
 
 
 def _fact(table: Table, row: Row, reason: str) -> Fact:
