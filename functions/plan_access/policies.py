@@ -1,10 +1,12 @@
 """HTTP: a role's policy, and the assignments that break one."""
 
+from typing import Self
+
 from pydantic import Field, StrictBool
 
 from pin_identity.domain import limits
 from pin_identity.domain.authority import Need
-from pin_identity.domain.errors import Code
+from pin_identity.domain.errors import Code, Fault, Invalid
 from pin_identity.domain.pages import Page
 from pin_identity.domain.policies import Policy, Violation
 from pin_identity.domain.resource import fold_name
@@ -28,6 +30,13 @@ class PutPolicy(Input):
     comment_required: StrictBool = False
     self_grant: StrictBool = True
     conflicts_with: list[Id] = Field(default_factory=list, max_length=limits.CONFLICTS_PER_ROLE)
+
+    @classmethod
+    def parse_json(cls, body: bytes) -> Self:
+        """A body that was forgotten must not lift every rule."""
+        if not body.strip():
+            raise Invalid(Fault("body", "is required; to remove all the rules, send {}"))
+        return super().parse_json(body)
 
     @classmethod
     def objections(cls, given: Given) -> list[Objection]:

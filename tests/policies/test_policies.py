@@ -69,6 +69,7 @@ def test_a_policy_that_is_not_understood_is_refused_and_nothing_is_written(servi
         assert (reply.outcome, reply["errors"][0]["field"]) == (INVALID, field)
     for role in (foreign, SYSTEM_ROLE["agent"], new_id()):
         assert company.manager.put(path, {"conflictsWith": [role]}).outcome == NO_ROLE
+    assert company.manager.put(path).outcome == INVALID
     assert temporary.put(path, {}).outcome == FORBIDDEN
     assert service.dump() == before
 
@@ -174,14 +175,33 @@ def test_existing_assignments_stay_are_listed_and_cannot_be_extended(service, co
         (rival["assignmentId"], ["conflictsWith"], [both.assignment["assignmentId"]]),
     ]
 
-    for looked_at, limit in ((600, 100), (600, 2), (2, 100), (3, 1)):
-        monkeypatch.setattr(policies, "_LOOKED_AT", looked_at)
+    monkeypatch.setattr(policies, "_BATCHES_PER_PAGE", 2)
+    for batch_rows, limit in ((600, 100), (600, 2), (2, 100), (3, 1), (1, 1)):
+        monkeypatch.setattr(policies, "_BATCH_ROWS", batch_rows)
         rows = listed(company.manager, "/policy-violations", limit=limit)
         fields = ("assignmentId", "rules", "conflictingAssignmentIds")
         assert [tuple(row[name] for name in fields) for row in rows] == expected
     assert silent.check("doc.edit", company.id)["allowed"]
     longer = set_end(company.manager, both.assignment, service.instant(days=2), comment="Audit")
     assert broken_rule(longer) == "conflictsWith"
+
+
+def test_the_first_page_of_violations_is_not_used_up_by_what_breaks_nothing(company, monkeypatch):
+    monkeypatch.setattr(policies, "_BATCH_ROWS", 2)
+    monkeypatch.setattr(policies, "_BATCHES_PER_PAGE", 2)
+    lifted = company.add_role("lifted", [])
+    set_policy(company, lifted, selfGrant=False)
+    set_policy(company, lifted)
+    for _ in range(2):
+        user = editor_of(company, comment="Audit")
+        company.manager.revoke(editor_of(company).assignment).ok()
+        company.manager.grant(user, lifted).ok()
+    silent = editor_of(company)
+    set_policy(company, company.editor, commentRequired=True)
+
+    [found] = company.manager.get("/policy-violations")["items"]
+
+    assert found["assignmentId"] == silent.assignment["assignmentId"]
 
 
 @pytest.mark.parametrize(

@@ -1,20 +1,24 @@
 """Reading and setting a role's policy, and listing the assignments that break one."""
 
+from collections.abc import Iterator, Sequence
+from datetime import datetime
 from uuid import UUID
 
+from pin_identity.domain.assignments import Assignment
 from pin_identity.domain.audit import EventType, of_record
 from pin_identity.domain.authority import Caller
 from pin_identity.domain.errors import Code, Fault, Invalid, Refusal
 from pin_identity.domain.pages import Cursor, Page, Window
-from pin_identity.domain.policies import Policy, Violation
+from pin_identity.domain.policies import Candidate, Policy, Violation
 from pin_identity.domain.roles import Right, Role
 from pin_identity.services.write.writing import WriteRequest, Written, writing
 from pin_identity.store import companies, grantees, policies, roles
 from pin_identity.store.database import Database
 from pin_identity.store.policies import ViolationFilter
 
-# A page of violations looks at no more assignments than this, and then ends with a cursor.
-_LOOKED_AT = 600
+# A page of violations looks at no more assignments than these, and then ends with a cursor.
+_BATCH_ROWS = 600
+_BATCHES_PER_PAGE = 10
 _AUDITED = {"max_term", "comment_required", "self_grant", "conflicts_with"}
 
 
@@ -45,23 +49,37 @@ def put(db: Database, request: WriteRequest, wanted: Policy) -> Written[Policy]:
 def violations(
     db: Database, caller: Caller, wanted: ViolationFilter, window: Window
 ) -> "Page[Violation]":
-    """A page may be short, or empty, and still have a cursor."""
-    candidates = policies.candidates(
-        db, wanted, company_id=caller.company, after=window.after, limit=_LOOKED_AT
-    )
+    """A page may be short and still have a cursor. In a large company it may even be empty."""
+    after = window.after
+    for _ in range(_BATCHES_PER_PAGE):
+        candidates = policies.candidates(
+            db, wanted, company_id=caller.company, after=after, limit=_BATCH_ROWS
+        )
+        page = Page[Violation].of(_violations(db, candidates, caller.access.now), window.limit)
+        if page.next_cursor or len(candidates) < _BATCH_ROWS:
+            return page
+        after = _cursor(candidates[-1].assignment)
+        if page.items:
+            break
+    return page.but(next_cursor=str(after))
+
+
+def _violations(
+    db: Database, candidates: Sequence[Candidate], now: datetime
+) -> Iterator[tuple[Cursor, Violation]]:
     running = [each for each in candidates if each.is_running]
     users = grantees.read(db, [each.assignment for each in running]).get()
-    found = (
-        (Cursor(violation.granted_at, violation.assignment_id), violation)
-        for candidate, user in zip(running, users, strict=True)
-        if user and user.policy
-        if (violation := candidate.violation(user.policy, user.rivals, now=caller.access.now))
-    )
-    page = Page[Violation].of(found, window.limit)
-    if page.next_cursor or len(candidates) < _LOOKED_AT:
-        return page
-    last = candidates[-1].assignment
-    return page.but(next_cursor=str(Cursor(last.granted_at, last.assignment_id)))
+    for candidate, user in zip(running, users, strict=True):
+        if (
+            user
+            and user.policy
+            and (found := candidate.violation(user.policy, user.rivals, now=now))
+        ):
+            yield _cursor(found), found
+
+
+def _cursor(assignment: Assignment) -> Cursor:
+    return Cursor(assignment.granted_at, assignment.assignment_id)
 
 
 def _roles_of(db: Database, company_id: UUID, role_ids: list[UUID]) -> dict[UUID, Role]:

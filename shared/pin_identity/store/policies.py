@@ -54,16 +54,17 @@ def save(db: Database, policy: Policy, *, company_id: UUID) -> None:
 def candidates(
     db: Database, wanted: ViolationFilter, *, company_id: UUID, after: Cursor | None, limit: int
 ) -> list[Candidate]:
-    """The next assignments of the roles that a policy names, whether or not they break it."""
+    """The next Active assignments of the roles that a policy binds, which may break it."""
     values = {name: getattr(wanted, name) for name in _FILTERS}
-    where = [visibility.IN_SCOPES, *given_filters(_FILTERS, values)]
+    where = ["status = 'Active'", visibility.IN_SCOPES, *given_filters(_FILTERS, values)]
     if after:
         where.append("(granted_at, assignment_id) > (%(after_at)s, %(after_id)s)")
     after_at, after_id = after or (None, None)
     with db.waiting_at_most(LONGEST_SILENCE):
         role_ids = db.query(
             """SELECT DISTINCT unnest(role_id || conflicts_with) FROM identity.role_policies
-            WHERE company_id = %(company_id)s""",
+            WHERE company_id = %(company_id)s AND (max_term IS NOT NULL OR comment_required
+                OR NOT self_grant OR conflicts_with <> '{}')""",
             column,
             company_id=company_id,
         )
