@@ -11,11 +11,10 @@ from pin_identity.domain.errors import Code
 from pin_identity.domain.pages import Page
 from pin_identity.runtime import unknown_fields
 from pin_identity.runtime.http import examples
-from pin_identity.runtime.http.bodies import Revoke, RoleInScope
+from pin_identity.runtime.http.bodies import Adoption, Revoke, RoleInScope
 from pin_identity.runtime.http.queries import PageQuery, Query, UserIds
 from pin_identity.runtime.http.routes import Api, Call
 from pin_identity.runtime.inputs import (
-    AccessInput,
     Comment,
     Given,
     Id,
@@ -62,6 +61,7 @@ class NewEligibility(RoleInScope):
         return [
             lambda name, _: unknown_fields.meant_as(name, other_names),
             *super().objections(given),
+            *([] if names_a_subject else [unknown_fields.in_an_eligibility_for_everyone]),
         ]
 
     @model_validator(mode="after")
@@ -71,10 +71,6 @@ class NewEligibility(RoleInScope):
         if self.approver_user_ids and self.approval is Approval.NONE:
             raise fault("approverUserIds", "must be left out when approval is None")
         return self
-
-
-class Adoption(AccessInput):
-    comment: Comment | None = None
 
 
 class OwnEligibilityQuery(PageQuery):

@@ -1,7 +1,5 @@
 """The routes of access requests, and giving up one's own access."""
 
-import re
-from collections.abc import Iterable
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -12,7 +10,7 @@ from pin_identity.domain.authority import Need
 from pin_identity.domain.eligibilities import Approval
 from pin_identity.domain.errors import Code
 from pin_identity.domain.pages import Page
-from pin_identity.domain.resource import fold_name
+from pin_identity.runtime import unknown_fields
 from pin_identity.runtime.http import examples
 from pin_identity.runtime.http.bodies import Revoke, RoleInScope
 from pin_identity.runtime.http.queries import PageQuery, Query, UserIds
@@ -25,27 +23,13 @@ from pin_identity.workflows.requests.request_store import RequestFilter
 api = Api()
 
 
-def _names_someone(name: str, texts: Iterable[str]) -> str | None:
-    """Ignoring it would give the role to the caller, in place of the person who was meant."""
-    if re.fullmatch(r"(?:for|target)?(?:user|subject|team)s?(?:ids?)?", fold_name(name)):
-        return "a request is always for the caller" if any(texts) else None
-    return None
-
-
-def _changes_the_request(name: str, texts: Iterable[str]) -> str | None:
-    """Ignoring it would give more than the approver meant."""
-    if fold_name(name) in ("roleid", "scopetype", "projectgroupid", "projectid") and any(texts):
-        return "an approval can only shorten the term; deny the request, and grant what you mean"
-    return None
-
-
 class NewRequest(RoleInScope):
     term: Term = Field(description="How long the access is to last, from its approval.")
     comment: Comment = Field(description="Why it is needed.")
 
     @classmethod
     def objections(cls, given: Given) -> list[Objection]:
-        return [_names_someone, *super().objections(given)]
+        return [unknown_fields.in_a_request, *super().objections(given)]
 
 
 class Approve(AccessInput):
@@ -54,7 +38,7 @@ class Approve(AccessInput):
 
     @classmethod
     def objections(cls, given: Given) -> list[Objection]:
-        return [_changes_the_request, *super().objections(given)]
+        return [*super().objections(given), unknown_fields.in_an_approval]
 
 
 class RequestQuery(PageQuery):

@@ -9,10 +9,10 @@ from pin_identity.domain.errors import Code
 from pin_identity.domain.pages import Page
 from pin_identity.domain.schedules import ScheduledGrant, ScheduleStatus
 from pin_identity.runtime.http import examples
-from pin_identity.runtime.http.bodies import Grant, Revoke
+from pin_identity.runtime.http.bodies import Adoption, Grant, Revoke
 from pin_identity.runtime.http.queries import PageQuery, Query, QueryInstant, UserIds
 from pin_identity.runtime.http.routes import Api, Call
-from pin_identity.runtime.inputs import AccessInput, CorrelationId, Id, Instant, any_case, fault
+from pin_identity.runtime.inputs import CorrelationId, Id, Instant, any_case, fault
 from pin_identity.services import schedules
 from pin_identity.services.write.writing import Written
 from pin_identity.store.schedules import ScheduleFilter
@@ -61,10 +61,6 @@ class LaterGrant(Grant):
         if self.expires_at and self.expires_at <= self.starts_at:
             raise fault("expiresAt", "must be after startsAt")
         return self
-
-
-class Adoption(AccessInput):
-    pass
 
 
 class ScheduleQuery(PageQuery):
@@ -136,7 +132,7 @@ def schedule_grant(call: Call[LaterGrant]) -> Written[ScheduledGrant]:
     need=Need.ANY_USER,
     input=ScheduleQuery,
     reply=Page[ScheduledGrant],
-    reply_example={"items": [_SCHEDULED], "nextCursor": None},
+    reply_example=_SCHEDULED,
 )
 def list_scheduled_grants(call: Call[ScheduleQuery]) -> Page[ScheduledGrant]:
     """List the caller's own scheduled grants, and those in the scopes that they read"""
@@ -189,6 +185,7 @@ def cancel_scheduled_grant(call: Call[Revoke]) -> Written[ScheduledGrant]:
     reply=ScheduledGrant,
     writes=True,
     errors=(*_CHANGE_ERRORS, *_RULE_ERRORS),
+    example={"comment": "Its sponsor has left"},
     reply_example=_SCHEDULED,
 )
 def adopt_scheduled_grant(call: Call[Adoption]) -> Written[ScheduledGrant]:
@@ -196,5 +193,10 @@ def adopt_scheduled_grant(call: Call[Adoption]) -> Written[ScheduledGrant]:
 
     Anyone who could schedule it may, so that it still starts when its sponsor has left.
     """
-    ask_placement = call.environment.ask_placement
-    return schedules.adopt(call.db, call.request, ask_placement, scheduled_grant_id=call.id)
+    return schedules.adopt(
+        call.db,
+        call.request,
+        call.environment.ask_placement,
+        scheduled_grant_id=call.id,
+        comment=call.input.comment,
+    )

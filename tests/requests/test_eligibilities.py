@@ -1,7 +1,7 @@
 """Making, reading, revoking and adopting eligibilities."""
 
 from pin_identity.domain import limits
-from tests.policies.steps import set_policy
+from tests.policies.steps import VIOLATION, set_policy
 from tests.requests.steps import (
     ENDED,
     EXCEEDED,
@@ -9,7 +9,6 @@ from tests.requests.steps import (
     NOT_ELIGIBLE,
     SPONSOR_LAPSED,
     TOO_MANY,
-    VIOLATION,
     allow,
     ask,
     change,

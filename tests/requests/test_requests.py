@@ -6,7 +6,7 @@ import httpx
 
 from pin_identity.domain import limits
 from pin_identity.workflows.requests import chores
-from tests.policies.steps import set_policy
+from tests.policies.steps import VIOLATION, set_policy
 from tests.requests.steps import (
     DUPLICATE,
     EXCEEDED,
@@ -14,7 +14,6 @@ from tests.requests.steps import (
     NOT_ELIGIBLE,
     NOT_PENDING,
     TOO_MANY,
-    VIOLATION,
     allow,
     ask,
     between,

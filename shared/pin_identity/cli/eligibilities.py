@@ -111,9 +111,7 @@ def show_all(
         summary += f" {zone_note(zone)}"
     say(summary)
     if any(each.sponsor_lapsed for each in eligibilities):
-        say(
-            "One whose sponsor has lapsed gives nothing until a manager runs `eligibilities adopt`."
-        )
+        say("One whose sponsor has lapsed can fail until a manager runs `eligibilities adopt`.")
 
 
 def _labels(directory: Directory, eligibilities: Sequence[Eligibility]) -> Labels:

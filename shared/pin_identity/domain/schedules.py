@@ -64,12 +64,13 @@ class ScheduledGrant(Resource):
 
     def require_waiting(self) -> None:
         if self.status is not ScheduleStatus.SCHEDULED:
-            next_step = " Its access is now an assignment." if self.assignment_id else ""
+            started = {"assignmentId": str(self.assignment_id)} if self.assignment_id else {}
+            next_step = " Its access is now an assignment." if started else ""
             raise Refusal(
                 Code.NOT_SCHEDULED,
                 f"The scheduled grant is already {self.status}.{next_step}",
                 scheduledGrantStatus=self.status.value,
-                assignmentId=self.assignment_id and str(self.assignment_id),
+                **started,
             )
 
     def started(self, assignment_id: UUID, now: datetime) -> "ScheduledGrant":

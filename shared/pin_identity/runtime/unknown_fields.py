@@ -37,6 +37,12 @@ _LONGEST_TIME_NAME = 32
 
 _ANOTHER_MOMENT = r"at|asat|asof|at(?:date|time)|when"
 _A_USER = r"(?:for|target)?(?:user|subject)(?:id)?s?"
+_A_TEAM = r"(?:for|target)?team(?:id)?s?"
+_WHAT_IS_ASKED_FOR = r"roleid|scopetype|projectgroupid|projectid"
+_A_VERDICT = r"approved?|den(?:y|ied)|reject(?:ed)?|decision|verdict"
+# These are about a field's value, and so hold whatever the field is called.
+_AN_ID_OR_ADDRESS = r"(?i)[0-9a-f]{8}(?:-?[0-9a-f]{4}){4}[0-9a-f]{8}|[^@\s]+@[^@\s]+"
+_A_DURATION = r"(?i)PT?\d[\d.,TYMWDHS]*[YMWDHS]"
 
 
 def in_any_body(name: str, known: Collection[str]) -> str | None:
@@ -82,6 +88,35 @@ def in_a_check_that_names_no_user(name: str, texts: Iterable[str]) -> str | None
     return None
 
 
+def in_an_eligibility_for_everyone(_name: str, texts: Iterable[str]) -> str | None:
+    """Ignoring the one person or team that was meant would make the whole company eligible."""
+    if _holds(texts, _AN_ID_OR_ADDRESS):
+        return "with neither a userId nor a teamId, an eligibility is for everyone"
+    return None
+
+
+def in_a_request(name: str, texts: Iterable[str]) -> str | None:
+    """Ignoring the person who was meant would give the role to the caller."""
+    if re.fullmatch(f"{_A_USER}|{_A_TEAM}", _letters(name)) and any(texts):
+        return "a request is always for the caller"
+    return None
+
+
+def in_an_approval(name: str, texts: Iterable[str]) -> str | None:
+    """Ignoring any of these would give more than the approver meant."""
+    if re.fullmatch(_A_VERDICT, _letters(name)):
+        return "this route always approves, and /deny denies"
+    if re.fullmatch(_WHAT_IS_ASKED_FOR, _letters(name)) and any(texts):
+        return "an approval can only shorten the term; deny the request, and grant what you mean"
+    return "did you mean term?" if _holds(texts, _A_DURATION) else None
+
+
+def in_an_adoption(name: str, texts: Iterable[str]) -> str | None:
+    if ("sponsor" in _letters(name) or re.fullmatch(_A_USER, _letters(name))) and any(texts):
+        return "it is always the caller who becomes the sponsor"
+    return None
+
+
 def meant_as(name: str, patterns: Mapping[str, str]) -> str | None:
     """`patterns` has, by a known field, what its other names contain. A misspelling counts too."""
     letters = _letters(name)
@@ -123,6 +158,10 @@ def _speaks_of_an_end(name: str) -> bool:
         or _is_only_time(name, f"{_END}|{_MAYBE_END}")
         or bool(get_close_matches(letters, ["expiresat"], cutoff=0.85))
     )
+
+
+def _holds(texts: Iterable[str], pattern: str) -> bool:
+    return any(re.fullmatch(pattern, text.strip()) for text in texts)
 
 
 def _has_word(name: str, pattern: str) -> bool:

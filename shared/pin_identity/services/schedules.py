@@ -106,7 +106,12 @@ def cancel(
 
 
 def adopt(
-    db: Database, request: WriteRequest, ask_placement: AskPlacement, *, scheduled_grant_id: UUID
+    db: Database,
+    request: WriteRequest,
+    ask_placement: AskPlacement,
+    *,
+    scheduled_grant_id: UUID,
+    comment: str | None,
 ) -> Written[ScheduledGrant]:
     """Make the caller its sponsor, if they could schedule the same grant now."""
     ask_placement = cache(ask_placement)
@@ -128,7 +133,7 @@ def adopt(
         )
         if old.sponsor_user_id == caller.user_id:
             return write.result(old)
-        return write.result(writes.adopt(write, old, caller.user_id))
+        return write.result(writes.adopt(write, old, caller.user_id, comment))
 
 
 def read(

@@ -1,11 +1,22 @@
-"""The bodies of a grant, a revoke and a change of term, which several functions take."""
+"""The bodies that several functions take: a grant, a revoke, an adoption and a change of term."""
 
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
 from pin_identity.domain.scopes import Scope, ScopeType
-from pin_identity.runtime.inputs import AccessInput, Comment, Id, Input, Instant, any_case, fault
+from pin_identity.runtime import unknown_fields
+from pin_identity.runtime.inputs import (
+    AccessInput,
+    Comment,
+    Given,
+    Id,
+    Input,
+    Instant,
+    Objection,
+    any_case,
+    fault,
+)
 
 
 class RoleInScope(AccessInput):
@@ -44,6 +55,14 @@ class Grant(RoleInScope, _ForUser):
 
 class Revoke(Input):
     comment: Comment | None = None
+
+
+class Adoption(AccessInput):
+    comment: Comment | None = None
+
+    @classmethod
+    def objections(cls, given: Given) -> list[Objection]:
+        return [unknown_fields.in_an_adoption, *super().objections(given)]
 
 
 class TermChange(AccessInput):

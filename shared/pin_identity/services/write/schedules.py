@@ -40,8 +40,10 @@ def add(change: Change, new: ScheduledGrant, *, requested_at: datetime) -> None:
     change.record(_fact(EventType.GRANT_SCHEDULED, None, new, new.comment))
 
 
-def adopt(change: Change, old: ScheduledGrant, sponsor_user_id: UUID) -> ScheduledGrant:
-    return _save(change, old, old.but(sponsor_user_id=sponsor_user_id), None)
+def adopt(
+    change: Change, old: ScheduledGrant, sponsor_user_id: UUID, comment: str | None
+) -> ScheduledGrant:
+    return _save(change, old, old.but(sponsor_user_id=sponsor_user_id), comment)
 
 
 def cancel(
