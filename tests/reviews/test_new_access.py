@@ -7,7 +7,7 @@ from pin_identity.workflows.reviews import closing
 from tests.requests.steps import allow, ask, decide, held
 from tests.reviews.steps import close, item_of, mark, open_review, status_of
 from tests.schedules.steps import let_start, schedule, start_due
-from tests.service.steps import editor_of, fan_out_batch, finish_fan_out, race
+from tests.service.steps import editor_of, fan_out_batch, finish_fan_out, race, set_end
 
 
 @pytest.fixture
@@ -78,3 +78,13 @@ def test_a_refused_grant_leaves_the_revoke_to_fan_out(service, company, revoking
     assert status_of(service, user.assignment) == "Active"
     finish_fan_out(service)
     assert held(company, user) == []
+
+
+def test_what_waits_for_its_revoke_can_be_shortened_but_not_extended(service, company, revoking):
+    user = editor_of(company, expiresAt=service.instant(days=2))
+    revoking(user)
+
+    longer = set_end(company.manager, user.assignment, None)
+
+    assert longer.outcome == (409, "IDENTITY_ASSIGNMENT_NOT_ACTIVE")
+    assert set_end(company.manager, user.assignment, service.instant(days=1)).outcome == 200

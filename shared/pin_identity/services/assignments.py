@@ -10,7 +10,12 @@ from pin_identity.domain.policies import Placed
 from pin_identity.domain.roles import Right
 from pin_identity.domain.tenants import Within, reaches
 from pin_identity.services.placements import AskPlacement, ask_about, read_again
-from pin_identity.services.write.grant_rules import Order, WantedGrant, require_policy
+from pin_identity.services.write.grant_rules import (
+    Order,
+    WantedGrant,
+    require_extendable,
+    require_policy,
+)
 from pin_identity.services.write.writing import Write, WriteRequest, Written, writing
 from pin_identity.store import assignments, catalog, companies, grantees, roles
 from pin_identity.store.database import Database
@@ -99,10 +104,11 @@ def _as_grant(new: Assignment, comment: str | None) -> WantedGrant:
 
 
 def _require_policy(write: Write, order: Order) -> None:
-    """An extension is held to the role's policy as a new grant would be."""
+    """An extension is held to the role's policy as a new grant would be, and undoes no review."""
     scope = order.wanted.scope
     (grantee,) = grantees.read(write.db, [order.wanted]).get()
     assert grantee, "users are never deleted"
+    require_extendable(grantee)
     place = Placed(scope)
     if grantee.rivals and scope.project_id and scope.organization_id:
         entry = catalog.find(write.db, scope.project_id, company_id=scope.organization_id)
