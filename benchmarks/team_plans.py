@@ -1,0 +1,108 @@
+"""The plans of a large team's fan-out and lists, and its members' pages of the access report."""
+
+from datetime import datetime
+from uuid import UUID
+
+from benchmarks import report_plans, workload
+from pin_identity.domain.audit import Actor, ActorType
+from pin_identity.domain.pages import Cursor
+from pin_identity.services.jobs import fan_out
+from tests.support import seed
+from tests.support.service import new_id
+from tests.teams.steps import add, grant, path, remove, revoke, set_end
+
+MEMBERS = 10_000
+# One person with so many team grants is the report's costly case: no two rows share a grant.
+TEAMS_OF_ONE, GRANTS_EACH = 6, 100
+_GIVING = {
+    "whose turn it is": "RECURSIVE firsts",
+    "claim of 500": "JOIN identity.team_fan_out",
+    "who is still a member": "LIMIT 1) member",
+    "removing the work": "DELETE FROM identity.team_fan_out",
+}
+
+
+def show(plans, service):
+    manager = service.client(workload.MANAGER, workload.COMPANY)
+    team = manager.post("/teams", {"name": "Everyone"}).ok()["teamId"]
+    service.sql(
+        """INSERT INTO identity.team_members (team_id, user_id, company_id, added_at)
+        SELECT %s, user_id, company_id, now() FROM identity.users WHERE company_id = %s LIMIT %s""",
+        team,
+        workload.COMPANY,
+        MEMBERS,
+    )
+    role = seed.role_id(seed.LARGE, "team-0")
+    given = grant(manager, team, role, expiresAt=service.instant(days=5)).ok()
+    for state in "just filled", "analyzed":
+        with plans.of_each({f"a new grant, {state}: {name}": sql for name, sql in _GIVING.items()}):
+            _batch(service)
+        service.sql("ANALYZE identity.team_fan_out, identity.team_members, identity.team_grants")
+    _finish(service)
+
+    before = service.instant()
+    set_end(manager, given, service.instant(days=9)).ok()
+    with plans.of("a new term: finding 500 outdated ends", "AS changed_at"):
+        _batch(service)
+    _finish(service)
+    service.sql("ANALYZE identity.role_assignments, identity.domain_events")
+
+    plans.of_list("/teams/{id}/members", manager, f"/teams/{team}/members")
+    plans.of_list("/team-grants", manager, "/team-grants")
+    plans.of_list("/team-grants/{id}/kept-out", manager, f"{path(given)}/kept-out")
+    for name, query in {
+        "teamGrantId": {"teamGrantId": given["teamGrantId"]},
+        "expiresBefore, Active": {"expiresBefore": service.instant(days=2), "status": "Active"},
+    }.items():
+        plans.of_list(f"/role-assignments {name}", manager, "/role-assignments", **query)
+    member = service.client(seed.user_id(seed.LARGE, 40), workload.COMPANY)
+    with plans.of("leaving", "AND status = 'Active' AND ("):
+        remove(manager, team, member).ok()
+    _show_report(plans, service, manager, "a team of 10,000", given, before)
+    revoke(manager, given).ok()
+    _finish(service)
+
+    first, before = _give_many(service, manager, member, role)
+    _show_report(plans, service, manager, "600 team grants", first, before)
+
+
+def _give_many(service, manager, member, role):
+    """Returns the first grant, and an instant before each was extended."""
+    grants = []
+    for _ in range(TEAMS_OF_ONE):
+        team = manager.post("/teams", {"name": new_id()}).ok()["teamId"]
+        add(manager, team, member).ok()
+        for _ in range(GRANTS_EACH):
+            place = {"projectId": new_id(), "expiresAt": service.instant(days=5)}
+            service.chessboard.put(place["projectId"], company_id=workload.COMPANY)
+            grants.append(grant(manager, team, role, **place).ok())
+    _finish(service)
+    before = service.instant()
+    for each in grants:
+        set_end(manager, each, service.instant(days=9)).ok()
+    _finish(service)
+    return grants[0], before
+
+
+def _show_report(plans, service, manager, title, first, before):
+    """The worst page of 500 that starts at this grant's first member, now and in the past."""
+    start = Cursor(datetime.fromisoformat(first["createdAt"]), UUID(int=0))
+    filters = ({}, {"selfGranted": "true"}, {"permanent": "true"}, {"selfGranted": "false"})
+    cost = max(
+        plans.of_request(title, manager, "/access", limit=500, cursor=str(start), **query, **at)[1]
+        for query in filters
+        for at in ({}, {"at": before}, {"at": service.instant()})
+    )
+    print(f"{'/access, ' + title:<58} {cost:>8,}", flush=True)
+    if cost > report_plans.BUDGET:
+        plans.faults.append(f"/access, {title}: {cost:,} buffers, over its budget")
+
+
+def _batch(service):
+    db, actor = service.environment.database(), Actor(ActorType.SYSTEM, new_id())
+    return fan_out.next_batch(db, actor, limit=500, should_stop=lambda: False)
+
+
+def _finish(service):
+    while _batch(service):
+        service.sql("TRUNCATE identity.outbox")
