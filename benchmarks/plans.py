@@ -19,7 +19,7 @@ from datetime import timedelta
 from pathlib import Path
 from unittest.mock import patch
 
-from benchmarks import relay_plans, report_plans
+from benchmarks import relay_plans, report_plans, team_plans
 from benchmarks.explain import Plans
 from functions.outbox_relay import app as outbox_relay
 from pin_identity.domain.audit import Actor, ActorType
@@ -247,6 +247,8 @@ def report(service, broker, *, verbose):
     relay_plans.show(plans, service, broker)
     print("\nEditing a role")
     measure_fan_out(service)
+    print("\nA large team")
+    team_plans.show(plans, service)
     return plans.faults
 
 

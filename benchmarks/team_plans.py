@@ -16,7 +16,7 @@ MEMBERS = 10_000
 TEAMS_OF_ONE, GRANTS_EACH = 6, 100
 _GIVING = {
     "whose turn it is": "RECURSIVE firsts",
-    "claim of 500": "JOIN identity.team_fan_out",
+    "claim of 500": "FOR NO KEY UPDATE OF w",
     "who is still a member": "LIMIT 1) member",
     "removing the work": "DELETE FROM identity.team_fan_out",
 }

@@ -106,6 +106,22 @@ def test_policies_bind_a_team_grant_and_its_extension_but_not_its_shortening(ser
     assert broken_rule(set_end(manager, given, later, **why)) is None
 
 
+def test_a_members_conflict_refuses_an_extension_and_names_them(service, company):
+    manager, auditor = company.manager, company.add_role("auditor", [])
+    conflicting, elsewhere = members = company.add_user(), company.add_user()
+    given = granted(company, *members, projectId=company.p1, expiresAt=service.instant(days=2))
+    manager.grant(conflicting, auditor, projectGroupId=company.group).ok()
+    manager.grant(elsewhere, auditor, projectId=company.p2).ok()
+    set_policy(company, auditor, conflictsWith=[company.editor])
+
+    refused = set_end(manager, given, None)
+
+    assert (broken_rule(refused), refused["userId"]) == ("conflictsWith", conflicting.id)
+    assert set_end(manager, given, service.instant(days=1)).status == 200
+    manager.revoke(*assignments_of(company, given, userId=conflicting.id)).ok()
+    assert set_end(manager, given, None).status == 200
+
+
 def test_a_team_grant_is_shown_to_its_members_and_to_the_readers_of_its_scope(company):
     reader = company.add_manager(projectGroupId=company.group)
     in_group, own = granted(company, projectId=company.p1), granted(company, reader)

@@ -161,6 +161,21 @@ def test_an_extension_that_commits_just_past_the_old_end_beats_expiry(service, c
     assert (extension.result().status, edits(company, user)) == (200, True)
 
 
+def test_no_conflicting_role_slips_in_between_the_old_end_and_an_extension(service, company):
+    manager, user, auditor = company.manager, company.employee, company.add_role("auditor", [])
+    set_policy(company, auditor, conflictsWith=[company.editor])
+    given, end = granted(company, user), service.instant(seconds=1)
+    set_end(manager, given, end).ok()
+
+    def grant_after_the_end():
+        service.wait_until(end)
+        return manager.grant(user, auditor)
+
+    extended, rival = race(service, partial(set_end, manager, given, None), grant_after_the_end)
+
+    assert (extended.status, broken_rule(rival)) == (200, "conflictsWith")
+
+
 def test_an_extension_is_not_lost_to_the_copying_of_an_earlier_term(service, company, monkeypatch):
     manager, given = company.manager, granted(company, company.employee)
     set_end(manager, given, service.instant(days=1)).ok()

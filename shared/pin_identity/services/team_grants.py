@@ -13,7 +13,7 @@ from pin_identity.domain.roles import Right, Role
 from pin_identity.domain.scopes import Placement, PlacementAnswer, Scope
 from pin_identity.domain.teams import KeptOut, Team, TeamGrant, of_team_grant, team_grant_not_found
 from pin_identity.domain.times import format_instant
-from pin_identity.services import team_grant_changes, teams, visibility
+from pin_identity.services import team_conflicts, team_grant_changes, teams, visibility
 from pin_identity.services.placements import AskPlacement, ask_about, read_again
 from pin_identity.services.write.grant_rules import refuse_platform
 from pin_identity.services.write.offers import Offer, check_offer
@@ -114,6 +114,8 @@ def change_term(
     with writing(db, request) as write:
         write.locks.catalog_for_grant(seen.scope_organization_id)
         write.locks.team_shared(seen.team_id)  # The caller must not join it meanwhile.
+        if seen.is_extended_by(expires_at):
+            team_conflicts.lock_rival_roles(write, seen)
         (old,) = team_grant_changes.lock(write, [seen])
         caller = write.authorize()
 
@@ -129,6 +131,7 @@ def change_term(
                 covers_grantor=_is_member(db, caller, old.team_id),
             )
             check_offer(write, caller, offer)
+            team_conflicts.require_none(write, old)
         if new != old:
             team_grant_changes.move_end(write, old, new, comment)
         return write.result(new)

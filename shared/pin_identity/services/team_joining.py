@@ -1,7 +1,7 @@
 """Joining and leaving a team, inside a change.
 
-A join has four steps: `ask_about_scopes` before the transaction; then `lock`; then the locks of the
-users, and the reading of the grantor's rights; and then `join` for each user.
+To join, call `ask_about_scopes` before the transaction, and `lock` inside it. Then lock the users,
+read the grantor's rights, and call `join` for each user.
 """
 
 from collections.abc import Mapping

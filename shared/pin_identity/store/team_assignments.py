@@ -48,3 +48,17 @@ def outdated(db: Database, user_ids: Collection[UUID]) -> list[OutdatedCopy]:
         lambda rows: [copy(row) for row in rows],
         ids=as_array(user_ids),
     )
+
+
+def beside_roles(db: Database, team_grant_id: UUID, role_ids: Collection[UUID]) -> list[Assignment]:
+    """The grant's running assignments whose users also have an Active one of any of these roles."""
+    return db.query(
+        f"""{SELECT} WHERE team_grant_id = %(id)s AND status = 'Active' AND CASE WHEN EXISTS (
+            SELECT FROM identity.role_assignments other
+            WHERE other.user_id = a.user_id AND other.status = 'Active'
+              AND other.role_id = ANY (%(role_ids)s::uuid[]) OFFSET 0) THEN is_running END
+        ORDER BY granted_at, assignment_id""",
+        many(Assignment),
+        id=team_grant_id,
+        role_ids=as_array(role_ids),
+    )

@@ -5,7 +5,7 @@ snapshot. Work in here takes nothing away, so no mark has to account for it.
 """
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import NamedTuple
 from uuid import UUID
 
@@ -22,10 +22,8 @@ _THESE_MEMBERS = "w.team_grant_id = %(team_grant_id)s AND w.user_id = ANY (%(use
 class Turn(NamedTuple):
     """The grant that has waited longest in one company."""
 
-    company_id: UUID
     team_grant_id: UUID
     role_id: UUID
-    due_at: datetime
 
 
 class Waiting(NamedTuple):
@@ -64,7 +62,7 @@ def due(db: Database, limit: int) -> list[Turn]:
             UNION ALL
             SELECT next.* FROM firsts, LATERAL (
                 {select} WHERE w.company_id > firsts.company_id {first}) next)
-        SELECT company_id, team_grant_id, due_at, (
+        SELECT team_grant_id, (
             SELECT role_id FROM identity.team_grants g
             WHERE g.team_grant_id = firsts.team_grant_id) AS role_id
         FROM firsts WHERE due_at <= statement_timestamp() ORDER BY random() LIMIT %(limit)s""",
@@ -86,12 +84,16 @@ def try_to_share_locks(db: Database, turn: Turn) -> bool:
 
 
 def next_members(turn: Turn, *, limit: int, among: Sequence[Waiting] | None) -> Claim[Waiting]:
+    # There is no order, because a queue that has just been filled looks empty to the planner, which
+    # would then read and sort all the grant's rows for each batch.
     return Claim(
         f"""SELECT w.user_id, w.correlation_id, w.traceparent, u.last_event_bytes
-        FROM identity.users u JOIN identity.team_fan_out w USING (user_id)
-        WHERE w.company_id = %(company_id)s AND w.due_at <= %(due_at)s
-          AND {_THESE_MEMBERS if among else "w.team_grant_id = %(team_grant_id)s"}
-        ORDER BY w.due_at, w.user_id LIMIT %(limit)s {SKIPPING_THE_BUSY}""",
+        FROM identity.team_fan_out w, LATERAL (
+            SELECT last_event_bytes FROM identity.users WHERE user_id = w.user_id
+            {SKIPPING_THE_BUSY}) u
+        WHERE {_THESE_MEMBERS if among else "w.team_grant_id = %(team_grant_id)s"}
+          AND w.due_at <= statement_timestamp()
+        LIMIT %(limit)s FOR NO KEY UPDATE OF w SKIP LOCKED""",
         turn._asdict() | {"limit": limit, "user_ids": as_array(w.user_id for w in among or ())},
         lambda row: Waiting(*(row[name] for name in Waiting._fields)),
     )

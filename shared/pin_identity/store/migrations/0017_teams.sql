@@ -88,7 +88,7 @@ CREATE TABLE identity.team_fan_out (
     due_at timestamptz NOT NULL DEFAULT statement_timestamp(),
     CONSTRAINT pk_team_fan_out PRIMARY KEY (team_grant_id, user_id)
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000);
-CREATE INDEX ix_team_fan_out_turns ON identity.team_fan_out (company_id, due_at, user_id);
+CREATE INDEX ix_team_fan_out_turns ON identity.team_fan_out (company_id, due_at);
 
 -- The members whom a rule kept from one of their team's grants. A row goes with the membership.
 CREATE TABLE identity.team_kept_out (
