@@ -23,6 +23,16 @@ Json = dict[str, Any]
 _SCHEMAS = "#/components/schemas/"
 _TEXT = {"type": "string"}
 _UUID = {"type": "string", "format": "uuid"}
+_NAMED_IN_A_PROBLEM = (
+    "user",
+    "role",
+    "scheduledGrant",
+    "team",
+    "teamGrant",
+    "eligibility",
+    "request",
+    "item",
+)
 _PROBLEM = {
     "type": "object",
     "required": ["type", "title", "status", "code", "detail", "traceId"],
@@ -38,8 +48,15 @@ _PROBLEM = {
             "type": "array",
             "items": {"type": "object", "properties": {"field": _TEXT, "message": _TEXT}},
         },
-        "assignmentId": _UUID | {"description": "With IDENTITY_ASSIGNMENT_DUPLICATE."},
+        "assignmentId": _UUID | {"description": "The duplicate, or the assignment in the way."},
         "expiresAt": {"type": ["string", "null"], "format": "date-time"},
+        "rule": _TEXT | {"description": "With IDENTITY_POLICY_VIOLATION: the policy's field."},
+        "maxTerm": _TEXT | {"description": "The longest term that would be allowed."},
+        "scheduledGrantStatus": _TEXT,
+        **{
+            f"{thing}Id": _UUID | {"description": "What the refusal is about."}
+            for thing in _NAMED_IN_A_PROBLEM
+        },
     },
 }
 _GATEWAY_ERROR = {"type": "object", "required": ["message"], "properties": {"message": _TEXT}}
