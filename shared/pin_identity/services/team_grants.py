@@ -113,7 +113,6 @@ def change_term(
 
     with writing(db, request) as write:
         write.locks.catalog_for_grant(seen.scope_organization_id)
-        write.locks.team_shared(seen.team_id)  # The caller must not join it meanwhile.
         if seen.is_extended_by(expires_at):
             team_conflicts.lock_rival_roles(write, seen)
         (old,) = team_grant_changes.lock(write, [seen])
