@@ -1,5 +1,8 @@
 """What holds for every command: repeated options, the version, and an older service."""
 
+import os
+import subprocess
+import sys
 from importlib.metadata import version
 
 import httpx
@@ -48,6 +51,24 @@ def test_the_version_is_the_packages():
     )
 
 
+@pytest.mark.slow
+def test_a_name_that_the_terminal_cannot_show_is_escaped(company):
+    done = subprocess.run(
+        [
+            sys.executable,
+            "-c",
+            "from pin_identity.cli import main; main()",
+            "teams",
+            "create",
+            "Ёж",
+        ],
+        env=os.environ | company.manager.environment | {"PYTHONIOENCODING": "ascii"},
+        capture_output=True,
+        check=True,
+    )
+    assert done.stdout.strip() == rb"Created the team \u0401\u0436."
+
+
 def test_commands_given_ids_work_on_a_service_without_the_newer_routes(stack, company, tmp_path):
     def older(request, forward):
         newer = ("me", "scopes", "access", "teams", "team-grants", "scheduled-grants")
@@ -69,6 +90,9 @@ def test_commands_given_ids_work_on_a_service_without_the_newer_routes(stack, co
         assert "Revoked" in run("revoke", *where, "--role", "editor").stdout
         run("grant", *where, "--role", "editor")
         assert "Revoked 1" in run("revoke", "--all", "--role", "editor", "--yes").stdout
+        leaver = company.manager.file("email,leftAt", f"{user.email},2040-01-01T00:00Z")
+        assert "older release" in run("import", "users", leaver, "--update", status=1).stdout
+        assert "Would archive" in run("users", "offboard", user.email, "--dry-run").stdout
         assert "add --group" in run("check", "doc.edit", *where, status=1).stderr
         for command in (["list", "--project", "Riverside"], ["who", "doc.edit"], ["me"]):
             assert "older release" in run(*command, status=1).stderr

@@ -72,6 +72,8 @@ def test_answers_say_which_team_gave_access_and_an_export_does_not_make_it_direc
 def test_a_members_term_moves_only_with_the_teams_grant(sales):
     manager, anna = sales.manager, ["--user", "Anna", "--role", "editor"]
     assert "teams extend" in manager.run("extend", *anna, "--by", "1w", status=1).stderr
+    again = ["grant", "--team", "Sales", "--role", "editor", "--project", "Riverside"]
+    assert "teams extend" in manager.run(*again, status=1).stderr
     left = manager.run("extend", "--all", *anna, "--by", "1w")
     assert "a team's grant sets its end" in left.stderr
 

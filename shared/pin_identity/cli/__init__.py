@@ -1,5 +1,7 @@
 """The command `pin-identity`. Its modules import heavy libraries late, to keep `--help` quick."""
 
+import io
+import sys
 from typing import Annotated, Any
 
 import typer
@@ -77,4 +79,7 @@ def _before_any_command(
 
 
 def main() -> None:
+    # A name that the terminal's encoding lacks must not hide a change behind a traceback.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     app()

@@ -1,6 +1,7 @@
 """Users, and what a command did to them, for people to read."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime, tzinfo
 from uuid import UUID
 
@@ -29,6 +30,7 @@ from pin_identity.cli.output import (
     print_table,
     say,
 )
+from pin_identity.client.errors import NoSuchRoute
 from pin_identity.client.replies import User
 from pin_identity.domain.assignments import AssignmentStatus
 from pin_identity.domain.tenants import ALL_COMPANIES
@@ -92,9 +94,10 @@ def plans_and_teams(directory: Directory, user: User, zone: tzinfo | None) -> di
     if user.block_at:
         fields["Blocked from"] = show_with_zone(user.block_at, zone)
     if user.company_id and directory.may_read:
-        teams = directory.client.list_teams(company=user.company_id, user_id=user.user_id)
-        if names := sorted(team.name for team in teams):
-            fields["Teams"] = names
+        with suppress(NoSuchRoute):  # Release 0.1 has no teams.
+            teams = directory.client.list_teams(company=user.company_id, user_id=user.user_id)
+            if names := sorted(team.name for team in teams):
+                fields["Teams"] = names
     return fields
 
 

@@ -11,9 +11,10 @@ from pin_identity.cli.labels import Labels
 from pin_identity.cli.options import Filters, Manner
 from pin_identity.cli.output import Failure, note, plain, print_json
 from pin_identity.client.api import Client
-from pin_identity.client.errors import NoSuchRoute
+from pin_identity.client.errors import NoSuchRoute, Refused
 from pin_identity.client.team_grants import KeptOut, TeamGrant
 from pin_identity.domain.assignments import AssignmentStatus
+from pin_identity.domain.errors import Code
 
 
 class _Wanted(NamedTuple):
@@ -29,14 +30,20 @@ def grant(directory: Directory, request: granting.Request, manner: Manner) -> No
     wanted = [_Wanted(team_id, place) for team_id in teams for place in places]
 
     def send(each: _Wanted, /, *, dry_run: bool) -> TeamGrant:
-        return directory.client.grant_to_team(
-            company=company,
-            team_id=each.team_id,
-            **each.place._asdict(),
-            expires_at=request.end,
-            comment=request.comment,
-            dry_run=dry_run,
-        )
+        try:
+            return directory.client.grant_to_team(
+                company=company,
+                team_id=each.team_id,
+                **each.place._asdict(),
+                expires_at=request.end,
+                comment=request.comment,
+                dry_run=dry_run,
+            )
+        except Refused as refused:
+            if refused.code != Code.DUPLICATE:
+                raise
+            advice = "`pin-identity teams extend` moves its end."
+            raise Refused(refused.code, f"{refused.detail} {advice}") from None
 
     def describe(each: _Wanted) -> str:
         place = granting.describe_place(labels, company, each.place)

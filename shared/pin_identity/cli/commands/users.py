@@ -8,7 +8,7 @@ import typer
 
 from pin_identity.cli import confirmation, options
 from pin_identity.cli.options import at_most_one, option
-from pin_identity.cli.output import Failure, JsonOption, print_json, say
+from pin_identity.cli.output import Failure, JsonOption, note, print_json, say
 
 app = typer.Typer(help="List, invite, edit, block, offboard and erase people.")
 
@@ -182,6 +182,8 @@ def unblock(
         )
         action = "Would make Active" if dry_run else "Made Active"
         people.report(directory, active, action, as_json=as_json)
+    if active.block_at:
+        note("They still have a leaving date. `pin-identity users block --cancel` calls that off.")
 
 
 @app.command("offboard", help="The same as `archive`.")

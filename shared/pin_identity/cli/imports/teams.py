@@ -71,6 +71,8 @@ class Planner:
             return self._plan_leaving(row)
         company = records.required_company(self._directory, row)
         teams, users = self._teams(row, company), self._users(row, company)
+        if not users and all(team.team_id for team in teams):
+            self._context.report.warn(row.line, "The row names no member.")
         for team in teams:
             for user in users:
                 self._refuse_contradiction(team, user)

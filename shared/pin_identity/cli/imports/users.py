@@ -165,6 +165,9 @@ def _block_time(
     """A file never puts off a block, for the same reason that it never lifts one."""
     if stored and stored.status == UserStatus.ARCHIVED:
         return None
+    if context.directory.me() is None:
+        # It would ignore the date, and the report would promise a block that never comes.
+        raise invalid("The service is of an older release, which cannot block on a later date.")
     zone, warn = context.options.zone, partial(context.report.warn, row.line)
     if stored and stored.block_at and stored.block_at < leaving:
         warn(
