@@ -1,73 +1,118 @@
-"""One company's rules, as plainly as they can be said. It imports nothing from the service.
+"""One company's state, and who has what in it. The model imports nothing from the service.
 
-Time is a whole number, and a permanent assignment ends at infinity. A place is a path below the
-company: `()`, `("G",)`, `("G", "P1")`. So a scope covers the places that begin with it.
+Time is a whole number of microseconds, and what is permanent ends at infinity. A place is a path
+below the company: `()`, `("G",)`, `("G", "P1")`. So a scope covers the places that begin with it.
 """
 
-from contextlib import contextmanager
-from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf
 
+DAY = 86_400_000_000
 ADMINISTRATOR = "administrator"
 MANAGE, READ = "identity.role-assignments.manage", "identity.role-assignments.read"
 ROLES, USERS = "identity.roles.manage", "identity.users.manage"
+# Only this role has any of the four, so whoever has one of them has all.
+MANAGER_ROLE = "developer-manager"
 
-_MOVES = {
-    "Invited": {"Invited", "Active", "Blocked", "Archived"},
-    "Active": {"Active", "Blocked", "Archived"},
-    "Blocked": {"Blocked", "Active", "Archived"},
-    "Archived": {"Archived"},
-}
-
-
-class Refused(Exception):
-    """Its argument is the error code."""
+PEOPLE = {"manager": "Active", "employee": "Active", "deputy": "Active", "newcomer": "Invited"}
+OWN_ROLES = {"editor": {"doc.edit"}, "viewer": {"doc.read"}}
+ALL_ROLES = OWN_ROLES | {MANAGER_ROLE: {MANAGE, READ, ROLES, USERS}}
+PLACES = [(), ("G",), ("G", "P1"), ("G", "P2"), (None, "P3")]
+KINDS = ["assignment", "team", "team_grant", "schedule", "eligibility", "request", "review"]
 
 
-@dataclass
-class Assignment:
-    user: str
+@dataclass(eq=False, kw_only=True)
+class Record:
+    """It is known by its kind, and by its place in the list of that kind."""
+
+    number: int = 0
+    status: str = "Active"
+
+
+@dataclass(eq=False, kw_only=True)
+class RoleInScope(Record):
     role: str
     scope: tuple
     end: float
-    status: str = "Active"
+
+
+@dataclass(eq=False, kw_only=True)
+class Assignment(RoleInScope):
+    user: str
+    team_grant: RoleInScope | None = None
     version: int = 1
 
     def change(self, **fields):
         vars(self).update(fields, version=self.version + 1)
 
 
+@dataclass
+class Policy:
+    max_term: float = inf
+    comment_required: bool = False
+    self_grant: bool = True
+    conflicts_with: list = field(default_factory=list)
+
+
 class Model:
-    def __init__(self, *, strict, users, roles):
+    def __init__(self, *, strict):
         self.now = 0
         self.strict = strict
-        self.users = dict(users)
-        self.roles = dict(roles)
-        self.archived_roles = set()
-        self.assignments = []
+        self.users, self.block_at = dict(PEOPLE), dict.fromkeys(PEOPLE, inf)
+        self.roles, self.archived_roles = dict(ALL_ROLES), set()
+        self.policies = {role: Policy() for role in ALL_ROLES}
+        self.records = {kind: [] for kind in KINDS}
+        self.notes = set()
+        """What the last step did. It has no notes if it changed nothing."""
+        self.add("assignment", Assignment(user="manager", role=MANAGER_ROLE, scope=(), end=inf))
 
-    def in_force(self, assignment):
-        return self.has_not_ended(assignment) and self.has_access(assignment.user)
+    def add(self, kind, record):
+        record.number = len(self.records[kind])
+        self.records[kind].append(record)
+        return record
 
-    def has_not_ended(self, assignment):
-        return (
-            assignment.status == "Active"
-            and assignment.end > self.now
-            and assignment.role not in self.archived_roles
-        )
+    def find(self, kind, **wanted):
+        return [
+            each
+            for each in self.records[kind]
+            if all(getattr(each, name) == value for name, value in wanted.items())
+        ]
+
+    def note(self, remark, condition=True):
+        if condition:
+            self.notes.add(remark)
 
     def has_access(self, user):
-        return self.users[user] in ("Invited", "Active")
+        return user == ADMINISTRATOR or self.users[user] in ("Invited", "Active")
+
+    def can_act(self, user):
+        """A leaver is refused from their date on. Lists and caches wait for the job."""
+        return self.has_access(user) and self.block_at.get(user, inf) > self.now
+
+    def is_running(self, record):
+        """Whether an assignment, a team's grant or an eligibility has not ended."""
+        team_grant = getattr(record, "team_grant", None)
+        return (
+            record.status == "Active"
+            and record.end > self.now
+            and record.role not in self.archived_roles
+            and (team_grant is None or self.is_running(team_grant))
+        )
+
+    def running(self, kind, **wanted):
+        return [each for each in self.find(kind, **wanted) if self.is_running(each)]
+
+    def in_force(self, assignment):
+        return self.is_running(assignment) and self.has_access(assignment.user)
 
     def giving(self, user, permission, place):
         return [
             each
-            for each in self.assignments
+            for each in self.records["assignment"]
             if each.user == user
-            and self.in_force(each)
             and permission in self.roles[each.role]
-            and place[: len(each.scope)] == each.scope
+            and covers(each.scope, place)
+            and self.in_force(each)
         ]
 
     def until(self, user, permission, place):
@@ -76,96 +121,23 @@ class Model:
             return inf
         return max((each.end for each in self.giving(user, permission, place)), default=None)
 
-    def grant(self, caller, user, role, scope, end):
-        self._authorize(caller, MANAGE, scope)
-        _require(self.has_access(user), "IDENTITY_USER_INVALID_STATUS_TRANSITION")
-        _require(role not in self.archived_roles, "IDENTITY_ROLE_ARCHIVED")
-        duplicates = [each for each in self._active(user=user, role=role) if each.scope == scope]
-        _require(not any(map(self.in_force, duplicates)), "IDENTITY_ASSIGNMENT_DUPLICATE")
-        _require(end > self.now, "ValidationError")
-        self._delegate(caller, MANAGE, scope, end)
-        for overdue in duplicates:
-            overdue.change(status="Expired")
-        self.assignments.append(Assignment(user, role, scope, end))
+    def manages(self, user, place):
+        return self.can_act(user) and self.until(user, MANAGE, place) is not None
 
-    def revoke(self, caller, number):
-        assignment = self.assignments[number]
-        self._authorize(caller, MANAGE, assignment.scope)
-        _require(assignment.status == "Active", "IDENTITY_ASSIGNMENT_NOT_ACTIVE")
-        with self._keeping_a_manager(caller):
-            assignment.change(status="Revoked")
+    def manages_until(self, user, place, end):
+        last = min(self.until(user, MANAGE, place) or 0, self.block_at.get(user, inf))
+        return self.manages(user, place) and last >= end
 
-    def change_term(self, caller, number, end):
-        assignment = self.assignments[number]
-        self._authorize(caller, MANAGE, assignment.scope)
-        can_be_shortened = self.has_not_ended(assignment) and end <= assignment.end
-        _require(self.in_force(assignment) or can_be_shortened, "IDENTITY_ASSIGNMENT_NOT_ACTIVE")
-        _require(end > self.now, "ValidationError")
-        if end > assignment.end:
-            self._delegate(caller, MANAGE, assignment.scope, end)
-        if end != assignment.end:
-            with self._keeping_a_manager(caller):
-                assignment.change(end=end)
-
-    def set_status(self, caller, user, status):
-        self._authorize(caller, USERS, ())
-        _require(status in _MOVES[self.users[user]], "IDENTITY_USER_INVALID_STATUS_TRANSITION")
-        if (self.users[user], status) == ("Blocked", "Active"):
-            self._delegate(caller, USERS, (), inf)
-        with self._keeping_a_manager(caller):
-            self.users[user] = status
-            if status == "Archived":
-                for each in self._active(user=user):
-                    each.change(status="Revoked")
-
-    def edit_role(self, caller, role, permissions):
-        self._authorize(caller, ROLES, ())
-        _require(role not in self.archived_roles, "IDENTITY_ROLE_ARCHIVED")
-        self._delegate(caller, ROLES, (), inf)
-        self.roles[role] = permissions
-
-    def archive_role(self, caller, role):
-        self._authorize(caller, ROLES, ())
-        self.archived_roles.add(role)
-
-    def expire(self):
-        for each in self._active():
-            if each.end <= self.now:
-                each.change(status="Expired")
-
-    def fan_out(self):
-        for each in self._active():
-            if each.role in self.archived_roles:
-                each.change(status="Revoked")
-
-    def _active(self, **wanted):
-        wanted["status"] = "Active"
-        return [each for each in self.assignments if wanted.items() <= vars(each).items()]
-
-    def _authorize(self, caller, permission, place):
-        _require(self.until(caller, permission, place) is not None, "FORBIDDEN")
-
-    def _delegate(self, caller, permission, place, end):
-        within = self.until(caller, permission, place) >= end
-        _require(within or not self.strict, "IDENTITY_DELEGATION_EXCEEDED")
-
-    def _management(self):
-        """2 if an Active user manages the company for good, 1 if only an Invited one does, or 0.
-
-        Only one role has *roles* and *users* here, and it has *manage* too, so they go together.
-        """
-        managers = (user for user in self.users if self.until(user, MANAGE, ()) == inf)
-        return max((2 if self.users[user] == "Active" else 1 for user in managers), default=0)
-
-    @contextmanager
-    def _keeping_a_manager(self, caller):
-        before, management = deepcopy(vars(self)), self._management()
-        yield
-        if caller != ADMINISTRATOR and self._management() < management:
-            vars(self).update(before)
-            raise Refused("IDENTITY_LAST_MANAGER")
+    def management(self):
+        """2 if an Active user manages the company for good, 1 if only an Invited one does, or 0."""
+        lasting = self.running("assignment", role=MANAGER_ROLE, scope=(), end=inf, team_grant=None)
+        statuses = [self.users[each.user] for each in lasting if self.block_at[each.user] == inf]
+        return 2 if "Active" in statuses else int("Invited" in statuses)
 
 
-def _require(condition, code):
-    if not condition:
-        raise Refused(code)
+def covers(scope, place):
+    return place[: len(scope)] == scope
+
+
+def overlap(scope, other):
+    return covers(scope, other) or covers(other, scope)
