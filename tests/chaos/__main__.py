@@ -49,6 +49,7 @@ def main():
 
     _show("Faults", faults.tally(planned))
     _show("Replies", dict(sorted(client.replies.items())))
+    _show("Events", dict(sorted(Counter(event.type for event in evidence.events).items())))
     _show("Jobs", dict(sorted(system.job_runs.items())))
     _show("Watchers", dict(sorted(watchers.counts.items())))
     _show("Totals", {"seconds": seconds, "faults": len(planned)} | _totals(evidence))
@@ -127,9 +128,10 @@ def _totals(evidence):
         ),
         "refused as the last manager": codes["IDENTITY_LAST_MANAGER"],
         "assignments expired": sum(event.reason == "Expired" for event in evidence.audit),
-        "audit events": len(evidence.audit),
+        "audit events": len(evidence.events),
+        "mails": evidence.mails,
         "events on the topic": events,
-        "duplicates on the topic": evidence.records - events,
+        "duplicates on the topic": evidence.messages - events,
         "idle transactions ended": evidence.postgres_log.count("idle-in-transaction timeout"),
         "lock timeouts": evidence.postgres_log.count("due to lock timeout"),
         "crash recoveries": evidence.postgres_log.count("automatic recovery in progress"),

@@ -19,8 +19,14 @@ class Bystanders:
             self._grant(add_user(), role)
             for role in (lasting, lasting, lasting, self._narrowed_role, self._archived_role)
         ]
-        self.users = [grant["userId"] for grant in grants]
-        self.role_holders = [grant["userId"] for grant in holders]
+        self._team = self._write("create team", "POST", "/teams", {"name": new_id()}).ok()["teamId"]
+        body = {"teamId": self._team, "roleId": lasting, "scopeType": "Organization"}
+        self._team_grant = self._write("grant to team", "POST", "/team-grants", body).ok()
+        member, self._leaver = add_user(), add_user()
+        for user in member, self._leaver:
+            self._write("join", "POST", f"/teams/{self._team}/members", {"userId": user}).ok()
+        self.users = [*(grant["userId"] for grant in grants), member, self._leaver]
+        self.role_holders = [*(grant["userId"] for grant in holders), member]
         """Those whose snapshots must come from fan-out."""
 
     def take_access_away(self):
@@ -28,6 +34,10 @@ class Bystanders:
         self._write("edit role", "PATCH", f"/roles/{self._narrowed_role}", narrower).ok()
         self._write("archive role", "POST", f"/roles/{self._archived_role}/archive").ok()
         self._write("revoke", "POST", f"{_path(self._revoked)}/revoke").ok()
+        leaving = {"userId": self._leaver}
+        self._write("leave", "POST", f"/teams/{self._team}/members/remove", leaving).ok()
+        team_grant = f"/team-grants/{self._team_grant['teamGrantId']}"
+        self._write("revoke from team", "POST", f"{team_grant}/revoke").ok()
         user = f"/companies/my/users/{self._blocked['userId']}"
         self._write("set status", "PATCH", user, {"status": "Blocked"}).ok()
         # This one is refused if an outage delays it past the end that it asks for.

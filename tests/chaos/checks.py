@@ -4,56 +4,49 @@ None uses the service's own code to say what is right.
 """
 
 from collections import defaultdict
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, zip_longest
 
+from tests.chaos.audited import AUDITED_AS, BY_THE_JOB, FOLLOWED_BY, MAY_CHANGE_NOTHING
 from tests.chaos.bound_checks import BOUND_CHECKS
-from tests.chaos.history import COMMIT_TO_VISIBLE, HAS_ACCESS, end_of, subject_of
+from tests.chaos.history import COMMIT_TO_VISIBLE, HAS_ACCESS, NEVER, end_of, grouped, subject_of
+from tests.chaos.time_checks import TIME_CHECKS
 from tests.chaos.workload import MANAGER_ROLE
 
-_AUDITED_AS = {
-    "grant": "RoleAssignmentGrantedEvent",
-    "revoke": "RoleAssignmentRevokedEvent",
-    "change term": "RoleAssignmentTermChangedEvent",
-    "set status": "UserStatusChangedEvent",
-    "invite": "UserCreatedEvent",
-    "create user": "UserCreatedEvent",
-    "create role": "RoleCreatedEvent",
-    "edit role": "RoleUpdatedEvent",
-    "archive role": "RoleArchivedEvent",
-    "create company": "CompanyCreatedEvent",
-}
-# These succeed without an event when they find things as they were asked to leave them.
-_MAY_CHANGE_NOTHING = {"change term", "set status", "archive role"}
+_OPERATIONS_FOR_EVERY_KIND = 4000
 _OUTAGES = {"Refusal", "Rewound", "Unreachable"}
 
 
 def every_acknowledged_write_is_there_exactly_once(evidence):
-    written = _grouped(evidence.audit, lambda event: event.correlation_id)
+    written = grouped(evidence.events, lambda event: event.correlation_id)
     for operation in evidence.lasting_operations:
         name, reply = f"{operation.kind} {operation.id}", operation.accepted
         own = [event for event in written[operation.id] if event.actor_type == "User"]
-        events = [event for event in own if event.type == _AUDITED_AS[operation.kind]]
-        if len(events) > 1:
+        events = [event for event in own if event.type == AUDITED_AS[operation.kind]]
+        # A batch of decisions has an event for each item.
+        if len(events) > max(1, len({event.after.get("itemId") for event in events})):
             yield f"{name} was carried out {len(events)} times"
         if not reply:
             continue
         if any(answer.status < 300 and answer.json != reply.json for answer in operation.answers):
             yield f"{name} was acknowledged with different replies"
         if not events:
-            if "accessVersion" in reply.json or operation.kind not in _MAY_CHANGE_NOTHING:
+            if "accessVersion" in reply.json or operation.kind not in MAY_CHANGE_NOTHING:
                 yield f"{name} is missing"
             continue
-        stored = events[0].after | {
-            "assignmentId": events[0].assignment_id,
-            "userId": events[0].user_id,
-            "roleId": events[0].role_id,
+        last = next(
+            (each for each in own if each.type == FOLLOWED_BY.get(operation.kind)), events[0]
+        )
+        stored = last.after | {
+            "assignmentId": last.assignment_id,
+            "userId": last.user_id,
+            "roleId": last.role_id,
         }
         if any(stored[field] != reply[field] for field in stored.keys() & reply.json.keys()):
             yield f"{name} was answered with {reply.json}, and stored as {stored}"
 
 
 def no_refused_write_is_there(evidence):
-    written = {event.correlation_id for event in evidence.audit}
+    written = {event.correlation_id for event in evidence.events}
     for operation in evidence.lasting_operations:
         if not operation.accepted and not operation.in_doubt and operation.id in written:
             yield f"{operation.kind} {operation.id} got {operation.answers[0].outcome}"
@@ -69,13 +62,13 @@ def a_read_shows_the_write_before_it(evidence):
             held = {each["assignmentId"] for each in seen["activeAssignments"]}
             if seen["version"] < reply["accessVersion"]:
                 yield f"{operation.kind} {operation.id} was followed by an older version"
-            if operation.kind == "revoke" and reply["assignmentId"] in held:
+            if operation.kind in ("revoke", "release") and reply["assignmentId"] in held:
                 yield f"{reply['assignmentId']} gave access after its revoke"
 
 
 def every_change_has_its_audit_event(evidence):
     """Each thing's events form one unbroken chain, from its creation to its row as it is now."""
-    chains = _grouped(evidence.audit, _subject)
+    chains = evidence.chains
     now = {id_: {"status": user.status} for id_, user in evidence.users.items()}
     for id_, role in evidence.roles.items():
         if role.company_id:
@@ -93,21 +86,25 @@ def every_change_has_its_audit_event(evidence):
         ):
             yield f"{id_} is {state}, and its last event says {chain[-1].after}"
         for earlier, later in pairwise(chain):
-            if not (later.before and later.before.items() <= earlier.after.items()):
+            # A team's grant moves a member's end first, and their own event may never follow.
+            fields = {*(later.before or ())} - ({"expiresAt"} if evidence.is_share(id_) else set())
+            if not fields or any(later.before[each] != earlier.after.get(each) for each in fields):
                 yield f"{id_} was left as {earlier.after}, and next found as {later.before}"
 
 
 def nothing_that_ended_is_revived_and_nothing_expires_early(evidence):
     for event in evidence.audit:
-        if event.assignment_id and event.before:
+        if event.type.startswith(("RoleAssignment", "TeamGrant")) and event.before:
             end = end_of(event.before)
             had_ended = end is not None and end <= event.occurred_at
-            if event.before["status"] != "Active" or (
-                had_ended and event.after["status"] == "Active"
-            ):
-                yield f"{event.assignment_id} went from {event.before} to {event.after}"
+            # A team's extension may be copied to a member after the old end has passed.
+            goes_on = event.after["status"] == "Active" and not evidence.is_share(
+                event.assignment_id
+            )
+            if event.before["status"] != "Active" or (had_ended and goes_on):
+                yield f"{subject_of(event)} went from {event.before} to {event.after}"
             if event.after["status"] == "Expired" and not had_ended:
-                yield f"{event.assignment_id} was expired at {event.occurred_at}, before its end"
+                yield f"{subject_of(event)} was expired at {event.occurred_at}, before its end"
 
 
 def no_company_ever_lost_its_last_manager(evidence):
@@ -148,14 +145,13 @@ def every_version_reached_the_topic_as_one_event(evidence):
 
 def every_snapshot_shows_what_was_in_force(evidence):
     """Each one, by the audit log at its instant: a later snapshot would hide a wrong one."""
-    histories = _grouped(evidence.audit, lambda event: event.user_id)
-    archived = {e.role_id: e.committed_at for e in evidence.audit if e.type == "RoleArchivedEvent"}
+    histories = grouped(evidence.audit, lambda event: event.user_id)
     lasting = (
         snapshot
         for snapshot in evidence.published
         if not any(restore.lost(snapshot["occurredAt"]) for restore in evidence.restores)
     )
-    for user_id, sent in _grouped(lasting, lambda snapshot: snapshot["userId"]).items():
+    for user_id, sent in grouped(lasting, lambda snapshot: snapshot["userId"]).items():
         ahead = sorted(histories[user_id], key=lambda event: event.occurred_at)[::-1]
         status, active = None, {}
         for snapshot in sorted(sent, key=lambda each: each["version"]):
@@ -165,26 +161,42 @@ def every_snapshot_shows_what_was_in_force(evidence):
                 if not event.assignment_id:
                     status = event.after["status"]
                 elif event.after["status"] == "Active":
-                    active[event.assignment_id] = (end_of(event.after), event.role_id)
+                    active[event.assignment_id] = end_of(event.after) or NEVER
                 else:
                     active.pop(event.assignment_id, None)
-            shown = {(each["assignmentId"], end_of(each)) for each in snapshot["activeAssignments"]}
-            allowed, required = set(), set()
-            for id_, (end, role) in active.items():
-                if status in HAS_ACCESS and not (end and end <= at):
-                    if role not in archived:
-                        required.add((id_, end))
-                    # An archive takes no user's lock, so it may commit while a snapshot is built.
-                    if role not in archived or archived[role] > at - COMMIT_TO_VISIBLE:
-                        allowed.add((id_, end))
-            if not required <= shown <= allowed:
-                wrong = f"lacks {len(required - shown)} and wrongly has {len(shown - allowed)}"
-                yield f"version {snapshot['version']} of {user_id} {wrong}"
+            shown = {e["assignmentId"]: end_of(e) or NEVER for e in snapshot["activeAssignments"]}
+            running = active if status in HAS_ACCESS else {}
+            for id_ in running.keys() | shown.keys():
+                ends = _possible_ends(evidence, id_, running[id_], at) if id_ in running else {None}
+                if shown.get(id_) not in ends:
+                    version = f"version {snapshot['version']} of {user_id}"
+                    yield f"{version} has {id_} until {shown.get(id_)}, and not one of {ends}"
+
+
+def _possible_ends(evidence, assignment_id, own_end, at):
+    """The ends that a snapshot made at `at` may show for an Active assignment, or `None` for none.
+
+    A change to a role or to a team's grant takes no user's lock, so it may commit while a snapshot
+    is built. Any of their states will do that had not been replaced by then.
+    """
+    row = evidence.assignments[assignment_id]
+    ends = {own_end, NEVER} if row.team_grant_id else {own_end}
+    for owner in filter(None, [row.role_id, row.team_grant_id]):
+        chain = evidence.chains[owner]
+        states = [
+            event.after
+            for event, next_ in zip_longest(chain, chain[1:])
+            if next_ is None or next_.committed_at > at - COMMIT_TO_VISIBLE
+        ]
+        # A system role has no events.
+        limits = [end_of(each) or NEVER if each["status"] == "Active" else at for each in states]
+        ends = {min(end, limit) for end in ends for limit in limits or [NEVER]}
+    return {end if end > at else None for end in ends}
 
 
 def the_service_and_every_cache_equal_the_database(evidence):
     active = (row for row in evidence.assignments.values() if row.status == "Active")
-    held = _grouped(active, lambda row: row.user_id)
+    held = grouped(active, lambda row: row.user_id)
 
     def allowed(question):
         return evidence.users[question["userId"]].status in HAS_ACCESS and any(
@@ -209,6 +221,13 @@ def the_jobs_finished_their_work(evidence):
         owners = evidence.users[row.user_id], evidence.roles[row.role_id]
         if row.status == "Active" and any(each.status == "Archived" for each in owners):
             yield f"{id_} is Active, and its user or role is Archived"
+
+
+def every_kind_of_write_and_of_due_work_occurred(evidence):
+    """Otherwise the other checks would pass with nothing to look at. A short run is excused."""
+    if len(evidence.operations) >= _OPERATIONS_FOR_EVERY_KIND:
+        wanted = {*AUDITED_AS.values(), *BY_THE_JOB}
+        yield from (f"no {each}" for each in wanted - {event.type for event in evidence.events})
 
 
 def no_deadlock_was_logged(evidence):
@@ -236,20 +255,11 @@ CHECKS = [
     every_version_reached_the_topic_as_one_event,
     every_snapshot_shows_what_was_in_force,
     the_service_and_every_cache_equal_the_database,
+    *TIME_CHECKS,
     *BOUND_CHECKS,
+    every_kind_of_write_and_of_due_work_occurred,
     the_jobs_finished_their_work,
     no_deadlock_was_logged,
     no_reply_was_500,
     nothing_failed_but_for_an_outage,
 ]
-
-
-def _subject(event):
-    return subject_of(event) or event.company_id
-
-
-def _grouped(items, key):
-    groups = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return groups

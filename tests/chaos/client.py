@@ -54,7 +54,6 @@ class Client:
 
     def write(self, operation):
         """May be called again, or twice at once, for one operation."""
-        function = "grant_role" if "/role-assignments" in operation.path else "manage_directory"
         headers = {
             "Idempotency-Key": operation.id,
             "X-Company-Id": operation.company_id,
@@ -67,7 +66,7 @@ class Client:
             claims=operation.caller,
             headers=headers,
         )
-        reply, unanswered = self._ask(function, event)
+        reply, unanswered = self._ask(event)
         operation.unanswered += unanswered
         operation.answers.append(reply)
         operation.ended_at = now()
@@ -77,32 +76,37 @@ class Client:
 
     def read_access(self, user_id):
         event = http_event("GET", f"/internal/v1/users/{user_id}/access", claims=SERVICE_CLAIMS)
-        return self._ask("check_access", event)[0].json
+        return self._ask(event)[0].json
 
     def ask_delivery(self, company_id, query):
         """One attempt, as the administrator. `None` if the worker died."""
-        claims = {"sub": self._system.admin_id, "aud": "pin-identity"}
-        headers = {"X-Company-Id": company_id}
-        event = http_event("GET", "/api/v1/delivery", claims=claims, headers=headers, query=query)
-        return self._ask_once("check_access", event)
+        return self._ask_once(self._reading(company_id, "/delivery", query))
+
+    def read(self, company_id, path, query=None):
+        return self._ask(self._reading(company_id, path, query))[0]
 
     def check(self, questions):
         body = {"checks": questions}
         event = http_event("POST", "/internal/v1/permissions/check", body, claims=SERVICE_CLAIMS)
-        return [each["allowed"] for each in self._ask("check_access", event)[0].ok()["results"]]
+        return [each["allowed"] for each in self._ask(event)[0].ok()["results"]]
 
-    def _ask(self, function, event):
+    def _reading(self, company_id, path, query):
+        claims = {"sub": self._system.admin_id, "aud": "pin-identity"}
+        headers = {"X-Company-Id": company_id}
+        return http_event("GET", f"/api/v1{path}", claims=claims, headers=headers, query=query)
+
+    def _ask(self, event):
         deadline, unanswered = time.monotonic() + _PATIENCE_SECONDS, 0
         while time.monotonic() < deadline:
-            reply = self._ask_once(function, event)
+            reply = self._ask_once(event)
             if reply and reply.status != 503:
                 return reply, unanswered
             unanswered += 1
             time.sleep(_RETRY_SECONDS)
         raise AssertionError(f"{event['rawPath']} got no answer in {_PATIENCE_SECONDS} s.")
 
-    def _ask_once(self, function, event):
-        asked_at, reply = now(), self._system.http(function, event)
+    def _ask_once(self, event):
+        asked_at, reply = now(), self._system.http(event)
         self.replies[str(reply.status) if reply else "none"] += 1
         if reply and reply.status == 503 and "rewound" in reply["detail"]:
             # Nobody would open the service again, so the run could not go on.

@@ -9,16 +9,28 @@ from itertools import product
 from pin_identity.consumer import StaleCacheError
 from tests.chaos import tables
 from tests.chaos.client import now
-from tests.chaos.history import History
-from tests.chaos.workload import PERMISSIONS, SHORT_TERM
+from tests.chaos.history import History, about_access, grouped, subject_of
+from tests.chaos.terms import SHORT_TERM
+from tests.chaos.workload import PERMISSIONS
 
 _SETTLING_SECONDS = 120
+# A short term may follow a start that is as near.
+_SOON = f"now() + interval '{2 * SHORT_TERM}'"
 _UNFINISHED = f"""SELECT
     (SELECT count(*) FROM identity.outbox) AS unsent,
     (SELECT count(*) FROM identity.fan_out) AS fan_out,
+    (SELECT count(*) FROM identity.team_fan_out) AS team_fan_out,
     (SELECT count(*) FROM identity.topic_refill) AS refill,
     (SELECT count(*) FROM identity.role_assignments
-     WHERE status = 'Active' AND expires_at < now() + interval '{SHORT_TERM}') AS ending"""
+     WHERE status = 'Active' AND expires_at < {_SOON}) AS ending,
+    (SELECT count(*) FROM identity.team_grants
+     WHERE status = 'Active' AND expires_at < {_SOON}) AS team_grants_ending,
+    (SELECT count(*) FROM identity.scheduled_grants WHERE status = 'Scheduled') AS starts,
+    (SELECT count(*) FROM identity.users WHERE block_at IS NOT NULL) AS blocks,
+    (SELECT count(*) FROM identity.access_requests
+     WHERE status = 'Pending' AND lapses_at < {_SOON}) AS lapses,
+    (SELECT count(*) FROM identity.access_reviews
+     WHERE completed_at IS NULL AND (status = 'Closed' OR due_at < {_SOON})) AS reviews"""
 
 
 class Evidence:
@@ -32,7 +44,15 @@ class Evidence:
             tables.by_id(system.sql(query))
             for query in (tables.ASSIGNMENTS, tables.USERS, tables.ROLES)
         )
-        self.audit = system.sql(tables.AUDIT)
+        self.companies = system.companies
+        self.records = {kind: tables.by_id(system.sql(sql)) for kind, sql in tables.RECORDS.items()}
+        self.members = system.sql(tables.MEMBERS)
+        self.kept_out = set(system.sql(tables.KEPT_OUT))
+        self.closed_items = system.sql(tables.CLOSED_ITEMS)
+        self.events = system.sql(tables.AUDIT)
+        self.audit = about_access(self.events)
+        self.chains = grouped(self.audit, subject_of)
+        self.mails = len(list(system.mail.folder.glob("*.eml")))
         self.postgres_log = system.postgres.log_path.read_text(errors="replace")
         self._functions_log = system.log_path
 
@@ -43,7 +63,7 @@ class Evidence:
         for message in messages:
             version = json.loads(message.value)["version"]
             self.snapshots[message.key.decode()][version].add(message.value)
-        self.records = len(messages)
+        self.messages = len(messages)
         self.published = [_parsed(value) for value in {message.value for message in messages}]
         self.history = History(self)
 
@@ -73,6 +93,17 @@ class Evidence:
                 for each in self.restores
             )
         ]
+
+    def is_share(self, assignment_id):
+        """Whether it is a member's assignment from a team's grant."""
+        return assignment_id in self.assignments and self.assignments[assignment_id].team_grant_id
+
+    def path_of(self, assignment):
+        """Its scope, as a path below the company. Each company's first project is in its group."""
+        groups = {company.projects[0]: company.group for company in self.companies}
+        if project := assignment.project_id:
+            return groups.get(project), project
+        return (assignment.group_id,) if assignment.group_id else ()
 
     def logged(self, level):
         with self._functions_log.open() as lines:

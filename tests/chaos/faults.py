@@ -19,6 +19,7 @@ from pin_identity.services.relay.sending import SEND_TIMEOUT
 from pin_identity.store.timeouts import IDLE_IN_TRANSACTION
 from pin_identity_consumer.events import TOPIC
 from tests.chaos.losses import lose_the_access_topic, restore_the_database
+from tests.chaos.system import WRITING
 from tests.chaos.watchers import MAX_LAG, STRICT
 from tests.support.service import APPLICATION_LOGIN
 
@@ -31,7 +32,9 @@ _HOLD_UP_SECONDS = MAX_LAG[STRICT].total_seconds() + 8
 
 
 def kill_an_http_worker(system, random):
-    _signal(*_pick_worker(system, random, "grant_role", "manage_directory"), signal.SIGKILL)
+    """One of each function that writes."""
+    for name in WRITING:
+        _signal(*_pick_worker(system, random, name), signal.SIGKILL)
 
 
 def kill_the_relays(system, random):
@@ -40,6 +43,11 @@ def kill_the_relays(system, random):
 
 def kill_the_expiry_jobs(system, random):
     _kill_at_work(system, "expire_roles")
+
+
+def kill_the_jobs_of_each_minute(system, random):
+    _kill_at_work(system, "run_due_work")
+    system.kill("send_mail")
 
 
 def freeze_a_worker(system, random):
@@ -53,9 +61,7 @@ def freeze_a_worker_until_its_transaction_is_ended(system, random):
         AND state = 'idle in transaction' AND state_change < now() - interval '0.3 s'"""
     for _ in range(200):
         others = set(system.sql(stuck))
-        with _frozen(
-            *_pick_worker(system, random, "grant_role", "manage_directory", "outbox_relay")
-        ):
+        with _frozen(*_pick_worker(system, random, *WRITING, "outbox_relay", "run_due_work")):
             time.sleep(0.4)
             if caught := set(system.sql(stuck)) - others:
                 deadline = time.monotonic() + IDLE_IN_TRANSACTION.total_seconds()
@@ -171,9 +177,10 @@ class Fault(NamedTuple):
 
 
 FAULTS = [
-    Fault(kill_an_http_worker, "workers", 20),
+    Fault(kill_an_http_worker, "workers", 12),
     Fault(kill_the_relays, "workers", 8),
     Fault(kill_the_expiry_jobs, "workers", 6),
+    Fault(kill_the_jobs_of_each_minute, "workers", 8),
     Fault(freeze_a_worker, "workers", 14),
     # In this lane, or another fault would end the session before the timeout does.
     Fault(freeze_a_worker_until_its_transaction_is_ended, "database", 2),

@@ -1,7 +1,8 @@
 """Who had what, and when, by the audit log. It is what the caches' answers are judged by.
 
-Access rests on three kinds of fact: a user is neither blocked nor archived, a user has an
-assignment, and a role has a permission. Each fact holds during some spans of time.
+Access rests on four kinds of fact: a user is neither blocked nor archived, a user has an
+assignment, the team's grant behind it stands, and a role has a permission. Each fact holds during
+some spans of time.
 """
 
 import math
@@ -13,8 +14,17 @@ from typing import NamedTuple
 HAS_ACCESS = {"Invited", "Active"}
 # A commit is stamped before it is flushed to disk, and seen by others only after that.
 COMMIT_TO_VISIBLE = timedelta(seconds=2)
-_NEVER = datetime.max.replace(tzinfo=UTC)
+NEVER = datetime.max.replace(tzinfo=UTC)
 _SLOT_SECONDS = 10
+# How the types begin of the events that change such a fact. Others name users and roles too.
+_ABOUT_ACCESS = (
+    "RoleAssignment",
+    "RoleCreated",
+    "RoleUpdated",
+    "RoleArchived",
+    "User",
+    "TeamGrant",
+)
 
 
 class Span(NamedTuple):
@@ -30,7 +40,7 @@ class History:
 
     def __init__(self, evidence):
         acknowledged = {each.id: each.acknowledged_at for each in evidence.operations}
-        self._spans = _spans(evidence.audit, acknowledged)
+        self._spans = _spans(evidence.audit, acknowledged, evidence.assignments)
         self._lost_spans = defaultdict(list)
         self._restores = evidence.restores
         self._assignments = dict(evidence.assignments)
@@ -40,7 +50,8 @@ class History:
         """Those of them that the database still had when `recover` had ended."""
         for restore in evidence.restores:
             self._assignments = restore.assignments | self._assignments
-            self._add_lost_branch(restore, _spans(restore.audit, acknowledged), evidence)
+            lost = _spans(restore.audit, acknowledged, restore.assignments)
+            self._add_lost_branch(restore, lost, evidence)
 
         self._held = defaultdict(set)
         for id_, row in self._assignments.items():
@@ -73,6 +84,7 @@ class History:
             if row.group_id in (None, answer.group_id)
             and row.project_id in (None, answer.project_id)
             and self.held(row.assignment_id, since, until)
+            and (not row.team_grant_id or self.held(row.team_grant_id, since, until))
         }
         return [
             permission
@@ -97,7 +109,7 @@ class History:
                 if start <= backup and ended < end:
                     self._spans[fact][index] = Span(start, ended)
                     self.taken_again[fact] = restore
-                    changed = changes.get(fact[0] if isinstance(fact, tuple) else fact, _NEVER)
+                    changed = changes.get(fact[0] if isinstance(fact, tuple) else fact, NEVER)
                     row = self._assignments.get(fact)
                     if min(end, changed) > recovered and not (row and row.role_id in archived):
                         self.kept_by_recover.append(fact)
@@ -107,15 +119,15 @@ class History:
             ]
 
 
-def _spans(audit, acknowledged):
+def _spans(audit, acknowledged, assignments):
     """A span runs from the instant of one event until the next is surely visible, or a term ends.
 
-    A fact is named by a user's id, an assignment's id, or a role's id and a permission.
+    A fact is named by the id of a user, an assignment or a team's grant, or by a role's id and a
+    permission.
     """
     spans, current = defaultdict(list), {}
     for event in audit:
-        if not (subject := subject_of(event)):
-            continue
+        subject = subject_of(event)
         visible_at = event.committed_at + COMMIT_TO_VISIBLE
         reply_at = acknowledged.get(event.correlation_id) if event.actor_type == "User" else None
         if reply_at and reply_at > event.committed_at:
@@ -124,8 +136,11 @@ def _spans(audit, acknowledged):
             start, end = spans[fact].pop()
             spans[fact].append(Span(start, min(end, visible_at)))
         current[subject] = facts = _facts_after(event)
+        # A member's end is that of the team's grant, of which their own events show a late copy.
+        is_share = event.assignment_id and assignments[event.assignment_id].team_grant_id
+        term_end = None if is_share else end_of(event.after)
         for fact in facts:
-            spans[fact].append(Span(event.occurred_at, end_of(event.after) or _NEVER))
+            spans[fact].append(Span(event.occurred_at, term_end or NEVER))
     return spans
 
 
@@ -163,7 +178,20 @@ def _shown(restore, snapshots, lost):
             yield fact
 
 
+def about_access(events):
+    return [event for event in events if event.type.startswith(_ABOUT_ACCESS)]
+
+
+def grouped(items, key):
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups
+
+
 def subject_of(event):
+    if event.type.startswith("TeamGrant"):
+        return event.after["teamGrantId"]
     return event.assignment_id or event.user_id or event.role_id
 
 

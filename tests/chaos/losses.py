@@ -15,6 +15,7 @@ from pin_identity_consumer.errors import BrokerUnavailableError
 from pin_identity_consumer.events import TOPIC
 from tests.chaos import tables
 from tests.chaos.client import now
+from tests.chaos.history import about_access
 from tests.support.waiting import eventually
 
 _wait_for = partial(eventually, seconds=120, pause=0.2)
@@ -92,7 +93,7 @@ def restore_the_database(system, random):
     restore.versions = _versions_since(before, system)
 
     with Postgres(lost) as server:
-        restore.audit = system.sql(tables.AUDIT, server)
+        restore.audit = about_access(system.sql(tables.AUDIT, server))
         restore.assignments = tables.by_id(system.sql(tables.ASSIGNMENTS, server))
     shutil.rmtree(lost)
 

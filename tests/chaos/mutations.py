@@ -15,7 +15,9 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).parents[2]
 CHAOS = ["-m", "tests.chaos", "--calm=0"]
-MODEL = ["-m", "pytest", "--tb=line", "--show-capture=no", "tests/model"]
+PYTEST = ["-m", "pytest", "--tb=line", "--show-capture=no"]
+MODEL = [*PYTEST, "tests/model/test_histories.py"]
+CALM = [*CHAOS, "--faults=0"]
 
 BOUND = "FAILED  no cache allowed what was taken more than max lag before"
 SETTLED = "FAILED  no cache allowed what delivery had called settled"
@@ -40,14 +42,14 @@ MUTATIONS = {
         "pin_identity/store/locks.py",
         '        FOR NO KEY UPDATE"""',
         '"""',
-        [*CHAOS, "--faults=0"],
+        CALM,
         [VERSIONS],
     ),
     "company-lock": Mutation(
         "pin_identity/store/locks.py",
         '_exclusive(db, key("company", company_id))',
         "pass",
-        [*CHAOS, "--faults=0", "--operations=5000"],
+        [*CALM, "--operations=5000"],
         ["FAILED  no company ever lost its last manager"],
     ),
     "version-guard": Mutation(
@@ -94,6 +96,51 @@ MUTATIONS = {
         "pass",
         chaos_with("restore-the-database"),
         ["FAILED  nothing that the topic showed as taken came back"],
+    ),
+    # A team's revoke is queued as if it took nothing away, so marks do not wait for it.
+    "cause-of-a-teams-revoke": Mutation(
+        "pin_identity/store/fan_out.py",
+        "{_ORIGIN}, {_TAKES_AWAY} {_OF_TEAM_GRANT}",
+        "{_ORIGIN}, {_TAKES_NOTHING} {_OF_TEAM_GRANT}",
+        chaos_with("hold-up-fan-out"),
+        [BOUND, SETTLED],
+    ),
+    # Warm instances learn of a team's revoke only once fan-out has reached each member.
+    "revision-of-a-teams-role": Mutation(
+        "pin_identity/services/team_grant_changes.py",
+        "team_grants.renew_roles(change.db, revoked)",
+        "pass",
+        MODEL,
+        ["AssertionError: a check on"],
+    ),
+    "request-lock": Mutation(
+        "pin_identity/workflows/requests/request_store.py",
+        "WHERE request_id = %(id)s FOR NO KEY UPDATE",
+        "WHERE request_id = %(id)s",
+        CALM,
+        ["FAILED  each start decision and end happens at most once"],
+    ),
+    "sponsor-of-a-start": Mutation(
+        "pin_identity/services/jobs/starts.py",
+        "                sponsor,\n",
+        "                None,\n",
+        CALM,
+        ["FAILED  a sponsor gives only while they manage"],
+    ),
+    "rule-of-conflicts": Mutation(
+        "pin_identity/services/write/grant_rules.py",
+        "require_no_conflict(place, grantee.rivals, at=since)",
+        "pass",
+        CALM,
+        ["FAILED  nobody ever held two conflicting roles"],
+    ),
+    # Strict delegation does not bind a team's grant or an eligibility.
+    "delegation-of-offers": Mutation(
+        "pin_identity/services/write/offers.py",
+        "grantor.require_delegable(",
+        "(lambda *_, **__: None)(",
+        [*PYTEST, "tests/escalation", "-k", "no_way_works"],
+        ["AssertionError: these work: "],
     ),
 }
 

@@ -14,22 +14,28 @@ from psycopg.rows import namedtuple_row
 
 from pin_identity.consumer import AccessCache
 from pin_identity.local.chessboard import Chessboard
+from pin_identity.local.mail import MailFolder
 from pin_identity.local.postgres import Postgres
 from pin_identity.local.workers import LIMITS, Function, FunctionFailed
 from pin_identity_consumer.events import TOPIC
 from pin_identity_consumer.kafka.reader import Reader
 from tests.chaos.link import Link
-from tests.support.service import APPLICATION_LOGIN, Reply, new_id
+from tests.support.service import APIS, APPLICATION_LOGIN, Reply, new_id, serves
 from tools.apache_kafka import ApacheKafka
 
 WORKERS = {
-    "grant_role": 6,
-    "manage_directory": 3,
+    "grant_role": 4,
+    "manage_directory": 2,
+    "plan_access": 3,
+    "handle_workflows": 3,
     "check_access": 2,
     "expire_roles": 2,
     "outbox_relay": 2,
+    "run_due_work": 2,
+    "send_mail": 1,
 }
-_JOBS = ("expire_roles", "outbox_relay")
+WRITING = ("grant_role", "manage_directory", "plan_access", "handle_workflows")
+_JOBS = ("expire_roles", "outbox_relay", "run_due_work", "send_mail")
 _SECONDS_BETWEEN_RUNS = 1
 
 
@@ -54,8 +60,9 @@ class System:
     def __exit__(self, *_):
         self._cleanup.close()
 
-    def http(self, function, event):
+    def http(self, event):
         """`None` if the worker died or timed out."""
+        function = next(name for name, api in APIS.items() if serves(api, event))
         try:
             reply = self.functions[function].invoke(event)
         except FunctionFailed:
@@ -115,20 +122,25 @@ class System:
 
         self.chessboard = enter(Chessboard())
         self.chessboard_link.server_port = urlsplit(self.chessboard.url).port
+        self.mail = enter(MailFolder(self.directory / "mail"))
 
     def _start_functions(self, stack):
         inherited = {name: os.environ[name] for name in ("PATH", "PYTHONPATH") & os.environ.keys()}
-        variables = inherited | {
-            "AWS_EC2_METADATA_DISABLED": "true",
-            "PIN_DATABASE_OWNER_URL": self.postgres.url,
-            "PIN_DATABASE_URL": make_conninfo(
-                self.postgres.url, port=self.database_link.port, **APPLICATION_LOGIN
-            ),
-            "PIN_KAFKA_BOOTSTRAP_SERVERS": self.bootstrap_servers,
-            "PIN_CHESSBOARD_URL": f"http://127.0.0.1:{self.chessboard_link.port}",
-            # Small, so that the two jobs share a backlog.
-            "PIN_BATCH_SIZE": "5",
-        }
+        variables = (
+            inherited
+            | self.mail.variables
+            | {
+                "AWS_EC2_METADATA_DISABLED": "true",
+                "PIN_DATABASE_OWNER_URL": self.postgres.url,
+                "PIN_DATABASE_URL": make_conninfo(
+                    self.postgres.url, port=self.database_link.port, **APPLICATION_LOGIN
+                ),
+                "PIN_KAFKA_BOOTSTRAP_SERVERS": self.bootstrap_servers,
+                "PIN_CHESSBOARD_URL": f"http://127.0.0.1:{self.chessboard_link.port}",
+                # Small, so that the two jobs share a backlog.
+                "PIN_BATCH_SIZE": "5",
+            }
+        )
         self._operate = stack.enter_context(Function("operate", variables, self.log_path))
         self.operate({"command": "migrate"})
         self.operate({"command": "bootstrap", "userId": self.admin_id})

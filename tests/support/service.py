@@ -238,7 +238,7 @@ class Service:
         return Company(self, **options)
 
     def http(self, event):
-        api = next((api for api in APIS.values() if _serves(api, event)), grant_role.api)
+        api = next((api for api in APIS.values() if serves(api, event)), grant_role.api)
         reply = serve(api, self.environment, event, context())
         return Reply(reply["statusCode"], reply["headers"], json.loads(reply["body"]))
 
@@ -331,7 +331,7 @@ class Service:
         eventually(lambda: self._owner.execute(waiting).rowcount >= count)
 
 
-def _serves(api, event):
+def serves(api, event):
     try:
         return api.match(event["requestContext"]["http"]["method"], event["rawPath"])
     except Refusal:

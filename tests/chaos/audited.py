@@ -1,0 +1,56 @@
+"""The audit event that each kind of write must leave."""
+
+AUDITED_AS = {
+    "grant": "RoleAssignmentGrantedEvent",
+    "revoke": "RoleAssignmentRevokedEvent",
+    "release": "RoleAssignmentRevokedEvent",
+    "change term": "RoleAssignmentTermChangedEvent",
+    "set status": "UserStatusChangedEvent",
+    "set block": "UserUpdatedEvent",
+    "invite": "UserCreatedEvent",
+    "create user": "UserCreatedEvent",
+    "create role": "RoleCreatedEvent",
+    "edit role": "RoleUpdatedEvent",
+    "archive role": "RoleArchivedEvent",
+    "set policy": "RolePolicyChangedEvent",
+    "create company": "CompanyCreatedEvent",
+    "schedule": "ScheduledGrantCreatedEvent",
+    "cancel schedule": "ScheduledGrantCancelledEvent",
+    "adopt schedule": "ScheduledGrantAdoptedEvent",
+    "create team": "TeamCreatedEvent",
+    "archive team": "TeamArchivedEvent",
+    "join": "TeamMemberAddedEvent",
+    "leave": "TeamMemberRemovedEvent",
+    "grant to team": "TeamGrantCreatedEvent",
+    "change team term": "TeamGrantTermChangedEvent",
+    "revoke from team": "TeamGrantRevokedEvent",
+    "make eligible": "EligibilityCreatedEvent",
+    "adopt eligibility": "EligibilityAdoptedEvent",
+    "revoke eligibility": "EligibilityRevokedEvent",
+    "ask": "AccessRequestCreatedEvent",
+    "approve": "AccessRequestApprovedEvent",
+    "deny": "AccessRequestDeniedEvent",
+    "cancel request": "AccessRequestCancelledEvent",
+    "open review": "AccessReviewOpenedEvent",
+    "decide": "AccessReviewDecidedEvent",
+    "close review": "AccessReviewClosedEvent",
+}
+# These succeed without an event when they find things as they were asked to leave them.
+MAY_CHANGE_NOTHING = {
+    "change term",
+    "set status",
+    "set block",
+    "archive role",
+    "set policy",
+    "adopt schedule",
+    "archive team",
+    "join",
+    "leave",
+    "change team term",
+    "adopt eligibility",
+    "decide",
+    "close review",
+}
+# A request that needs no approval is answered as it is after this second event.
+FOLLOWED_BY = {"ask": "AccessRequestApprovedEvent"}
+BY_THE_JOB = ["ScheduledGrantStartedEvent", "ScheduledGrantFailedEvent", "AccessRequestLapsedEvent"]
