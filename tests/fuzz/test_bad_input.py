@@ -27,6 +27,11 @@ BAD_VALUES = {
     "a huge exponent": b"1e999999999",
     "a long text": b'"' + b"@1" * 30_000 + b'"',
 }
+# By how a field's name ends. Each would overflow, or give something other than what was meant.
+BAD_TIMES = {
+    ("At", "upTo"): ["9999-12-31T23:59:59-23:59", "0001-01-01T00:00:00+23:59", "2999-01-01"],
+    ("term", "Term"): ["P999999999D", "P9999999999999D", "PT0S", "-PT1H", "3600"],
+}
 # In a URL or a header.
 BAD_TEXTS = {
     "NUL": "a%00b",
@@ -91,7 +96,8 @@ def marked(schema, value):
 def bad_bodies(schema, text):
     for place, value in marked(schema, json.loads(text or "{}")):
         template = json.dumps(value, ensure_ascii=False).encode()
-        for name, bad in BAD_VALUES.items():
+        times = (time for ends, each in BAD_TIMES.items() if place.endswith(ends) for time in each)
+        for name, bad in (BAD_VALUES | {time: json.dumps(time).encode() for time in times}).items():
             # An object with none but unknown fields is an empty body, which some routes take.
             if place or not bad.startswith(b"{"):
                 yield f"{name} in body{place}", template.replace(f'"{_MARK}"'.encode(), bad)
@@ -131,7 +137,7 @@ def test_bad_input_anywhere_is_refused_within_the_caps(service, company, capped)
             # A refusal that quotes its input whole would be a way to fill a caller's log.
             if status != 400 or len(body.encode()) > 4096:
                 wrong.append(f"{route}, {name}: {status} {body[:200]}")
-    assert wrong == []
+    assert not wrong, "\n".join(wrong)
     assert service.dump() == before
 
     # The spoiling was to blame: each event was valid before it.

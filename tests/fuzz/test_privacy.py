@@ -14,17 +14,22 @@ from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
 from pin_identity import telemetry
-from tests.service.routes import ENTRIES, OPERATIONS, rightful
+from tests.requests.steps import allow, ask, let_lapse
+from tests.schedules.steps import edit_user, let_leave, let_start, schedule
+from tests.service.routes import DOCUMENT, ENTRIES, OPERATIONS, rightful
 from tests.service.steps import NO_CHESSBOARD, editor_of
 from tests.support.http_stub import http_stub
 from tests.support.kafka import read_topic
 from tests.support.service import Client, new_id
+from tests.teams.steps import grant, new_team
 
 # Every private value holds this word, but for the comment, which the audit log is there to keep.
 PRIVATE, COMMENT = "private", "confided"
 PERSON = {"fullName": "Private Name", "email": "private@example.com", "phone": "+1 private"}
 TOKEN = {"Authorization": "Bearer private.private.private", "Cookie": "session=private"}
-_TABLES = ["users", "companies", "roles", "role_assignments", "domain_events", "outbox", "scopes"]
+# The jobs must get past noting their runs, or they would touch no row that could be quoted.
+_TABLES = """SELECT tablename FROM pg_tables WHERE schemaname = 'identity'
+    AND tablename NOT IN ('job_runs', 'relay_state', 'fan_out')"""
 
 
 @pytest.fixture
@@ -61,7 +66,7 @@ def quoting_database(service):
     """Every write fails with an error that quotes private data, as a broken constraint's does."""
     service.sql("""CREATE FUNCTION identity.quote() RETURNS trigger LANGUAGE plpgsql
         AS $$ BEGIN RAISE 'Private Name' USING DETAIL = NEW::text; END $$""")
-    for table in _TABLES:
+    for table in (row["tablename"] for row in service.sql(_TABLES)):
         service.sql(f"""CREATE TRIGGER quote BEFORE INSERT OR UPDATE ON identity.{table}
             FOR EACH ROW EXECUTE FUNCTION identity.quote()""")
     yield
@@ -74,13 +79,17 @@ def with_token(client):
 
 
 def personal_call(route, company):
-    """A route ignores the fields that it does not know, so every body gets them all."""
+    """The route's valid call, with private text in each field that can take some."""
     call = ENTRIES[route].prepare(company)
-    if "requestBody" in OPERATIONS[route]:
-        unique = {"email": f"private-{new_id()}@example.com", "name": "Private Homes"}
-        if route == "PATCH /api/v1/companies/my":
-            del unique["name"]  # This one route refuses a name.
-        return call._replace(body=(call.body or {}) | PERSON | unique | {"comment": COMMENT})
+    if described := OPERATIONS[route].get("requestBody"):
+        name = described["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
+        known = DOCUMENT["components"]["schemas"][name]["properties"]
+        unique = {"email": f"private-{new_id()}@example.com", "name": f"Private {new_id()}"}
+        texts = PERSON | unique | {"comment": COMMENT}
+        body = (call.body or {}) | {field: texts[field] for field in texts if field in known}
+        if decisions := body.get("decisions"):
+            body["decisions"] = [each | {"comment": COMMENT} for each in decisions]
+        return call._replace(body=body)
     if any(each["name"] == "search" for each in OPERATIONS[route]["parameters"]):
         return call._replace(query={"search": PERSON["email"]})
     return call
@@ -95,6 +104,7 @@ def misplaced(call):
     if call.body:
         yield call._replace(body=f'{{"fullName": "{name}"')
         yield call._replace(body=dict.fromkeys(call.body, name) | {f"{name} until": name})
+        yield call._replace(body=call.body | PERSON | {"comment": COMMENT, name: name})
         yield call._replace(body={field: [name] for field in call.body})
 
 
@@ -174,6 +184,40 @@ def test_no_job_or_operators_command_leaks(service, company, emitted):
     assert raised_by(*work) == []
     messages = {line["msg"] for line in emitted(*uncaught)["logs"]}
     assert messages >= {"batch failed", "fan-out failed", "record unreadable", "scope deleted"}
+
+
+def test_no_due_work_and_no_mail_leaks(service, company, emitted, smtp):
+    manager, role = company.manager, company.editor
+    user, leaver, unknown = (
+        company.add_user(**PERSON | {"email": f"private-{number}@example.com"})
+        for number in range(3)
+    )
+    team = new_team(company, user, leaver, name="Private Team")
+    grant(manager, team, role, comment=COMMENT).ok()
+    allow(manager, role, teamId=team, approverUserIds=[unknown.id], comment=COMMENT).ok()
+    let_lapse(service, ask(user, role, comment=COMMENT).ok())
+    ask(leaver, role, comment=COMMENT).ok()
+    let_start(
+        service, *(schedule(manager, each, role, comment=COMMENT).ok() for each in (user, leaver))
+    )
+    edit_user(manager, leaver, blockAt=service.instant(days=1)).ok()
+    let_leave(service, leaver)
+    review = {"name": "Private Review", "dueAt": service.instant(days=1), "ifUnanswered": "Keep"}
+    manager.post("/access-reviews", review | {"reviewerUserIds": [user.id]}).ok()
+    service.sql("UPDATE identity.access_reviews SET due_at = now()")
+    # A mail server's refusal quotes the address, and may quote the message.
+    smtp.refusing["private-2@example.com"] = "550 <private-2@example.com>: no such user"
+    smtp.rejecting["private-0@example.com"] = "554 Private Review looks like spam"
+
+    work = [service.relay, service.due_work, service.send_mail]
+    with quoting_database(service):
+        uncaught = raised_by(*work)
+    service.sql("UPDATE identity.scheduled_grants SET retry_at = NULL")
+    assert raised_by(*work) == []
+
+    messages = {line["msg"] for line in emitted(*uncaught)["logs"]}
+    failures = {"fan-out failed", "dated block failed", "lapse failed", "review failed"}
+    assert messages >= failures | {"chore failed", "mail refused"}
 
 
 def raised_by(*functions):

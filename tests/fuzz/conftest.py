@@ -1,0 +1,3 @@
+from tests.notices.conftest import pem, secret, smtp
+
+__all__ = ["pem", "secret", "smtp"]
