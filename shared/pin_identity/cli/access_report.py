@@ -60,7 +60,7 @@ def read(
     company = require_company(target.company)
     # The service answers "nothing" for an id that is nobody's, and for a user who is Blocked.
     if filters.user and target.user_id != directory.caller_id:
-        user = directory.user(str(target.user_id), company)
+        user = directory.users.get(str(target.user_id), company)
         if not at and user.status in (UserStatus.BLOCKED, UserStatus.ARCHIVED):
             note(f"{user.full_name} is {user.status}. --at shows what they had before.")
     rows, unplaced = directory.client.access(

@@ -96,7 +96,7 @@ class Target(NamedTuple):
 def locate(directory: Directory, filters: Filters, *, prefer_live: bool = False) -> Target:
     company, user_id = directory.company, None
     if filters.user:
-        home, user_id = directory.locate_user(filters.user, company, prefer_live=prefer_live)
+        home, user_id = directory.users.locate(filters.user, company, prefer_live=prefer_live)
         company = _reaching(home)
     role_id = group = project = None
     if filters.role:

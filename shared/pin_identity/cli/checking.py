@@ -83,7 +83,7 @@ def _explain_denial(directory: Directory, question: Question, zone: tzinfo | Non
     company, permission = question.company, question.permission
     # A caller who is not Active could not have asked.
     if question.user_id not in (None, directory.caller_id):
-        user = directory.user(str(question.user_id), company)
+        user = directory.users.get(str(question.user_id), company)
         if user.status in (UserStatus.BLOCKED, UserStatus.ARCHIVED):
             say(f"{user.full_name} is {user.status}, and so has no access at all.")
             return

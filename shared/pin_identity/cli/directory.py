@@ -3,30 +3,24 @@
 An id, a code or an address wins over a name. A name that fits two things is an error.
 """
 
-from collections.abc import Iterable
 from functools import cache
 from uuid import UUID
 
-from pin_identity.cli import user_index
 from pin_identity.cli.catalog import NOUNS, Catalog
 from pin_identity.cli.errors import invalid
-from pin_identity.cli.names import NameIndex, listed, search_text
+from pin_identity.cli.names import NameIndex, listed
 from pin_identity.cli.team_index import TeamIndex
-from pin_identity.cli.user_index import UserIndex
+from pin_identity.cli.user_finder import UserFinder
 from pin_identity.cli.values import as_id
 from pin_identity.client.api import Client
 from pin_identity.client.errors import NoSuchRoute, Refused
-from pin_identity.client.replies import Company, Me, Role, Scope, Team, User
-from pin_identity.domain import limits
-from pin_identity.domain.emails import fold_email
+from pin_identity.client.replies import Company, Me, Role, Scope, Team
 from pin_identity.domain.errors import Code
 from pin_identity.domain.roles import SYSTEM_ROLES, Right, RoleStatus
 from pin_identity.domain.scopes import ScopeType
 from pin_identity.domain.tenants import ALL_COMPANIES, Within, reaches
 from pin_identity.sheets.text import quoted
 
-# After this many searches it is cheaper to read the whole list of users once.
-_MAX_SEARCHES = 10
 _SYSTEM_ROLE_IDS = {role.code: role.role_id for role in SYSTEM_ROLES.values()}
 
 
@@ -38,8 +32,7 @@ class Directory:
 
     def __init__(self, client: Client, company: str | None) -> None:
         self.client = client
-        self._searches = 0
-        self._all_users = cache(self._load_users)
+        self.users = UserFinder(self)
         self._roles_by_name = cache(self._index_roles)
         self._companies_by_name = cache(self._index_companies)
         self._catalog = cache(self._load_catalog)
@@ -54,6 +47,7 @@ class Directory:
         self.rights = {right for held in self.own_roles.values() for right in held}
         self.is_administrator = Right.PLATFORM in self.rights
         self.may_read = not self.rights.isdisjoint({Right.READ, Right.MANAGE})
+        self.may_look_up_users = self.may_read or Right.USERS in self.rights
         named = self.company_id(company) if company else None
         if not self.is_administrator and named not in (None, mine.company_id):
             raise _not_an_administrator()
@@ -106,73 +100,13 @@ class Directory:
             )
         return named or self.company
 
-    def find_user(
-        self, reference: str, company: Within, *, prefer_live: bool = False
-    ) -> User | None:
-        """The user with this id, e-mail address or full name, if there is one.
-
-        `prefer_live` passes over Archived namesakes. That suits giving access, which they cannot
-        get. It does not suit history, or taking access away, where they may be the one meant.
-        """
-        if user_id := as_id(reference):
-            return self.user_with_id(user_id, company)
-        if not (self.may_read or Right.USERS in self.rights) and (me := self.me()):
-            only_me = UserIndex([me])
-            if only_me.with_email(reference) or only_me.by_name.find(reference):
-                return me
-        if "@" in reference:
-            found = self.users_with_email(reference, company)
-            if len(found) > 1:
-                raise user_index.ambiguous_address(reference, found)
-        else:
-            found = self._users_like(search_text(reference), company).by_name.find(reference)
-            found = (user_index.live(found) or found) if prefer_live else found
-            if len(found) > 1:
-                raise user_index.ambiguous_name(reference, found)
-        return found[0] if found else None
-
-    def user(self, reference: str, company: Within, *, prefer_live: bool = False) -> User:
-        if user := self.find_user(reference, company, prefer_live=prefer_live):
-            return user
-        is_name = "@" not in reference and not as_id(reference)
-        advice = self._all_users(company).by_name.suggest(reference) if is_name else ""
-        shown = quoted(reference) if is_name else reference
-        raise Refused(Code.USER_NOT_FOUND, f"There is no user {shown}{self._in(company)}.{advice}")
-
-    def locate_user(
-        self, reference: str, company: Within, *, prefer_live: bool = False
-    ) -> tuple[UUID | None, UUID]:
-        """The company and id of the user. Platform staff have no company.
-
-        An id in a known company is not looked up: the request that uses it will check it.
-        """
-        if company is not ALL_COMPANIES and (user_id := as_id(reference)):
-            return company, user_id
-        user = self.user(reference, company, prefer_live=prefer_live)
-        return user.company_id, user.user_id
-
-    def user_with_id(self, user_id: UUID, company: Within) -> User | None:
-        if self._should_search():
-            users = self.client.get_users(company=company, user_ids=[user_id])
-            return next(users, None)
-        return self._all_users(company).by_id.get(user_id)
-
-    def users_with_email(self, email: str, company: Within) -> list[User]:
-        return self._users_like(fold_email(email), company).with_email(email)
-
-    def users_by_id(self, ids: Iterable[UUID]) -> dict[UUID, User]:
-        """Those of the users whom the caller may see. An administrator also sees platform staff."""
-        company = ALL_COMPANIES if self.is_administrator else self.company
-        users = self.client.get_users(company=company, user_ids=ids)
-        return {user.user_id: user for user in users}
-
     def team(self, reference: str, company: UUID) -> Team:
         if team := self.teams(company).find(reference):
             return team
         advice = self.teams(company).suggest(reference)
         raise Refused(
             Code.TEAM_NOT_FOUND,
-            f"There is no team {quoted(reference)}{self._in(company)}."
+            f"There is no team {quoted(reference)}{self.in_company(company)}."
             f"{advice or ' `pin-identity teams list` shows them.'}",
         )
 
@@ -207,7 +141,7 @@ class Directory:
         codes = sorted(self.roles(company))
         raise Refused(
             Code.ROLE_NOT_FOUND,
-            f"There is no role {quoted(reference)}{self._in(company)}."
+            f"There is no role {quoted(reference)}{self.in_company(company)}."
             f"{self._roles_by_name(company).suggest(reference)} "
             f"It has {', '.join(codes[:10])}{' and more' if codes[10:] else ''}.",
         )
@@ -217,7 +151,9 @@ class Directory:
         for role in self.roles(company).values():
             if role.role_id == role_id:
                 return role
-        raise Refused(Code.ROLE_NOT_FOUND, f"There is no role {reference}{self._in(company)}.")
+        raise Refused(
+            Code.ROLE_NOT_FOUND, f"There is no role {reference}{self.in_company(company)}."
+        )
 
     def catalog(self, company: UUID) -> Catalog:
         """The company's projects and groups. It is empty if the service is too old to list them."""
@@ -258,30 +194,16 @@ class Directory:
         advice = self.catalog(company).suggest(reference, type_)
         raise Refused(
             Code.SCOPE_NOT_FOUND,
-            f"There is no {NOUNS[type_]} {quoted(reference)}{self._in(company)}."
+            f"There is no {NOUNS[type_]} {quoted(reference)}{self.in_company(company)}."
             f"{advice or ' `pin-identity scopes list` shows the names that are known.'}",
         )
 
-    def _in(self, company: Within) -> str:
+    def in_company(self, company: Within) -> str:
         """Words that say where a look-up failed. Only an administrator could be in doubt."""
         if company is ALL_COMPANIES or not self.is_administrator:
             return ""
         known = self.companies().get(company)
         return f" in company {quoted(known.name) if known else company}"
-
-    def _users_like(self, text: str, company: Within) -> UserIndex:
-        """At least the users who have this text in their name or address."""
-        if text and self._should_search():
-            search = text[: limits.EMAIL_LENGTH]  # A longer one would be refused.
-            return UserIndex(self.client.list_users(company=company, search=search))
-        return self._all_users(company)
-
-    def _should_search(self) -> bool:
-        self._searches += 1
-        return self._searches <= _MAX_SEARCHES
-
-    def _load_users(self, company: Within) -> UserIndex:
-        return UserIndex(self.client.list_users(company=company))
 
     def _load_teams(self, company: UUID) -> TeamIndex:
         return TeamIndex(self.client.list_teams(company=company))

@@ -43,7 +43,7 @@ def find(directory: Directory, wanted: Wanted, *, status: str | None) -> list[El
     found = directory.client.list_eligibilities(
         **assignments.locate(directory, wanted.filters)._asdict() | {"company": company},
         team_id=directory.team_id(wanted.team, company) if wanted.team else None,
-        sponsor_user_id=directory.locate_user(sponsor, company)[1] if sponsor else None,
+        sponsor_user_id=directory.users.locate(sponsor, company)[1] if sponsor else None,
         status=status,
     )
     return [each for each in found if not (wanted.everyone and (each.user_id or each.team_id))]

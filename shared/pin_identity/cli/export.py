@@ -38,7 +38,7 @@ COLUMNS = (
 
 def rows(directory: Directory, assignments: Sequence[Assignment]) -> list[dict[str, object]]:
     people = {user_id for each in assignments for user_id in _people_of(each) if user_id}
-    users = directory.users_by_id(people)
+    users = directory.users.by_id(people)
     labels = Labels(directory)
     return [
         _cells(directory, each, users) | {"throughTeam": labels.team_of(each)}

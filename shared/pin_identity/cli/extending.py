@@ -8,8 +8,9 @@ from pin_identity.cli.directory import Directory, require_company
 from pin_identity.cli.errors import invalid
 from pin_identity.cli.labels import Labels
 from pin_identity.cli.moments import show_end, show_with_zone
-from pin_identity.cli.options import Manner, NewTerm
+from pin_identity.cli.options import Manner
 from pin_identity.cli.output import Failure, note, print_json, say
+from pin_identity.cli.time_options import NewTerm
 from pin_identity.client.replies import Assignment
 from pin_identity.client.team_grants import TeamGrant
 from pin_identity.sheets.text import quoted

@@ -63,7 +63,7 @@ def copies(directory: Directory, request: Request, model: str, end: datetime) ->
 
     Roles, groups and projects in the request narrow what is copied.
     """
-    company, model_id = directory.locate_user(model, directory.company, prefer_live=True)
+    company, model_id = directory.users.locate(model, directory.company, prefer_live=True)
     if company is None:
         raise invalid("The roles of platform staff cannot be copied. Grant them with --role.")
     roles = {directory.role_id(role, company) for role in request.roles}
@@ -154,7 +154,8 @@ def _send(directory: Directory, zone: tzinfo | None, wanted: Grant, *, dry_run: 
 
 def _users(directory: Directory, request: Request) -> list[tuple[UUID | None, UUID]]:
     located = (
-        directory.locate_user(user, directory.company, prefer_live=True) for user in request.holders
+        directory.users.locate(user, directory.company, prefer_live=True)
+        for user in request.holders
     )
     return list(dict.fromkeys(located))  # A name and an address may mean the same person.
 

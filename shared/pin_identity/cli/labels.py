@@ -132,7 +132,7 @@ class Labels:
         return describe_origin(self.team_of(assignment), assignment.request_id)
 
     def _load_users(self) -> dict[UUID, str]:
-        users: dict[UUID, User] = _or_else(lambda: self._directory.users_by_id(self._user_ids), {})
+        users: dict[UUID, User] = _or_else(lambda: self._directory.users.by_id(self._user_ids), {})
         return user_labels(users.values())
 
     def _load_roles(self, company: UUID) -> Mapping[str, Role]:

@@ -24,7 +24,7 @@ def user_id(reference: str, stack: str | None) -> UUID:
     if found := as_id(reference):
         return found
     with _directory(reference, stack) as directory:
-        user = directory.user(reference, directory.company)
+        user = directory.users.get(reference, directory.company)
     note(f"{reference} is user {user.user_id}.")
     return user.user_id
 

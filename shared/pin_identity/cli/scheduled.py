@@ -37,7 +37,7 @@ def find(
     company = require_company(target.company)
     found = directory.client.list_scheduled_grants(
         **target._asdict(),
-        sponsor_user_id=directory.locate_user(sponsor, company)[1] if sponsor else None,
+        sponsor_user_id=directory.users.locate(sponsor, company)[1] if sponsor else None,
         status=status,
         expires_before=filters.ends_before,
     )

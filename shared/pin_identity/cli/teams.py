@@ -44,7 +44,7 @@ def add(
     directory: Directory, which: str, people: Sequence[str], comment: str | None, manner: Manner
 ) -> None:
     team = directory.team(which, directory.one_company())
-    users = [directory.user(each, team.company_id, prefer_live=True) for each in people]
+    users = [directory.users.get(each, team.company_id, prefer_live=True) for each in people]
 
     def words(name: str, was_in: bool) -> str:
         verb = "Would add" if manner.dry_run else "Added"
@@ -63,7 +63,7 @@ def remove(
     seconds: float | None,
 ) -> None:
     team = directory.team(which, directory.one_company())
-    users = [directory.user(each, team.company_id) for each in people]
+    users = [directory.users.get(each, team.company_id) for each in people]
     # The caller goes last, since the team may be what gives them the right to do this.
     users.sort(key=lambda user: user.user_id == directory.caller_id)
 

@@ -5,7 +5,7 @@ from uuid import UUID
 
 import typer
 
-from pin_identity.cli import options
+from pin_identity.cli import options, time_options
 from pin_identity.cli.options import PANEL, Filters, Manner, at_most_one, option
 from pin_identity.cli.output import JsonOption
 from pin_identity.cli.values import parse_id
@@ -57,8 +57,8 @@ def grant(
         )
     if teams and like:
         raise typer.BadParameter("--like copies roles to a --user, and not to a team")
-    start = options.moment_ahead("--from", from_, zone, "To grant it now, leave --from out.")
-    end = options.end_of_term(span, until, zone, start)
+    start = time_options.moment_ahead("--from", from_, zone, "To grant it now, leave --from out.")
+    end = time_options.end_of_term(span, until, zone, start)
     if not (roles or like):
         raise typer.BadParameter("give --role, or --like to copy another user's roles")
     if like and not end:
@@ -106,9 +106,11 @@ def extend(
 
     Without --user, --all includes teams' grants. For one of those, use `teams extend`.
     """
-    filters = Filters(user, role, group, project, *options.ending(within, day, zone))
+    filters = Filters(user, role, group, project, *time_options.ending(within, day, zone))
     options.check_selection("assignment", assignment, filters, everything, is_filtered=any(filters))
-    term = options.new_term(added, span, until, zone, comment, permanent=permanent, shorten=shorten)
+    term = time_options.new_term(
+        added, span, until, zone, comment, permanent=permanent, shorten=shorten
+    )
     from pin_identity.cli import assignments, extending, selection, session
 
     manner = Manner(zone, dry_run, as_json, yes)
@@ -154,7 +156,7 @@ def revoke(
     --all also cancels the scheduled grants that match. Without --user, it includes teams' grants.
     For one of those, use `teams revoke`.
     """
-    filters = Filters(user, role, group, project, *options.ending(within, day, zone))
+    filters = Filters(user, role, group, project, *time_options.ending(within, day, zone))
     options.check_selection("assignment", assignment, filters, everything, is_filtered=any(filters))
     seconds = options.seconds_to_wait(wait, timeout, dry_run=dry_run)
     from pin_identity.cli import assignments, revoking, scheduled, selection, session

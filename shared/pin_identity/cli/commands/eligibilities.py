@@ -7,7 +7,7 @@ from uuid import UUID
 
 import typer
 
-from pin_identity.cli import options
+from pin_identity.cli import options, time_options
 from pin_identity.cli.options import Filters, at_most_one, option
 from pin_identity.cli.output import JsonOption, print_json
 from pin_identity.cli.times import parse_span
@@ -60,14 +60,14 @@ def create(
         raise typer.BadParameter("give exactly one of --user, --team and --everyone")
     at_most_one(group=group, project=project)
     at_most_one(approver=approvers, no_approval=no_approval)
-    end = options.end_of_term(span, until, zone)
+    end = time_options.end_of_term(span, until, zone)
     from pin_identity.cli import access_requests, eligibilities, session
 
     with session.signed_in(company) as directory:
         home = directory.one_company()
 
         def user_id(name: str) -> UUID:
-            return directory.locate_user(name, home, prefer_live=True)[1]
+            return directory.users.locate(name, home, prefer_live=True)[1]
 
         made = directory.client.create_eligibility(
             company=home,

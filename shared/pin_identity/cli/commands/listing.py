@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from pin_identity.cli import options
+from pin_identity.cli import options, time_options
 from pin_identity.cli.options import PANEL, Filters
 from pin_identity.cli.output import JsonOption, print_json
 
@@ -46,7 +46,7 @@ def list_(
     With --project or --group it leaves inherited access out. `access` includes it.
     """
     options.at_most_one(group=group, project=project)
-    filters = Filters(user, role, group, project, *options.ending(within, day, zone))
+    filters = Filters(user, role, group, project, *time_options.ending(within, day, zone))
     from pin_identity.cli import assignments, session, views
 
     with session.signed_in(company) as directory:
@@ -79,7 +79,7 @@ def export_(
     With --project or --group it leaves inherited access out. `access --csv` includes it.
     """
     options.at_most_one(group=group, project=project)
-    filters = Filters(user, role, group, project, *options.ending(within, day, zone))
+    filters = Filters(user, role, group, project, *time_options.ending(within, day, zone))
     from pin_identity.cli import assignments, csv_file, export, session
 
     csv_file.check(file, delimiter)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from pin_identity.cli import options
+from pin_identity.cli import options, time_options
 from pin_identity.cli.imports.import_ids import parse_import_id, trace_id
 from pin_identity.cli.moments import Looking, is_bare_day
 from pin_identity.cli.options import PANEL, Filters, at_most_one, option
@@ -100,8 +100,8 @@ def access(
     """Show the access that people have, or had --at some time, inherited access included."""
     at_most_one(group=group, project=project)
     at_most_one(permanent=permanent, expires_within=within, expires_on=day)
-    filters = Filters(user, role, group, project, *options.ending(within, day, zone))
-    instant = options.moment("--at", at, zone, Looking.BACK)
+    filters = Filters(user, role, group, project, *time_options.ending(within, day, zone))
+    instant = time_options.moment("--at", at, zone, Looking.BACK)
     from pin_identity.cli import access_report, csv_file, session
 
     csv_file.check(file, delimiter)
@@ -146,8 +146,8 @@ def audit(
     as_json: JsonOption = False,
 ) -> None:
     """Show what changed, who changed it and why, newest first."""
-    start = options.moment("--since", since, zone, Looking.BACK)
-    end = options.moment("--before", before, zone, Looking.BACK)
+    start = time_options.moment("--since", since, zone, Looking.BACK)
+    end = time_options.moment("--before", before, zone, Looking.BACK)
     if start and end and start >= end:
         raise typer.BadParameter("--since must be earlier than --before")
     from pin_identity.cli import assignments, audit_log, csv_file, session
@@ -158,7 +158,7 @@ def audit(
         events = directory.client.list_audit_events(
             company=target.company,
             user_id=target.user_id,
-            actor_id=directory.locate_user(actor, directory.company)[1] if actor else None,
+            actor_id=directory.users.locate(actor, directory.company)[1] if actor else None,
             role_id=target.role_id,
             project_id=target.project_id,
             correlation_id=trace_id(import_id) if import_id else None,

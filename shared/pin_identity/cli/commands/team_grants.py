@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from pin_identity.cli import options
+from pin_identity.cli import options, time_options
 from pin_identity.cli.commands.listing import Status, StatusOption
 from pin_identity.cli.options import Filters, Manner, at_most_one
 from pin_identity.cli.output import JsonOption, print_json
@@ -67,7 +67,9 @@ def extend(
 ) -> None:
     """Move the end of a team's grant, for all its members, with no gap in access."""
     filters = _selection(which, role, group, project)
-    term = options.new_term(added, span, until, zone, comment, permanent=permanent, shorten=shorten)
+    term = time_options.new_term(
+        added, span, until, zone, comment, permanent=permanent, shorten=shorten
+    )
     from pin_identity.cli import extending, session, team_grants
 
     with session.signed_in(company) as directory:

@@ -30,7 +30,7 @@ def list_(
     from pin_identity.cli import people, session, team_views
 
     with session.signed_in(company) as directory:
-        member = directory.user(user, directory.company) if user else None
+        member = directory.users.get(user, directory.company) if user else None
         known = directory.client.list_teams(
             company=people.company_of(member) if member else directory.one_company(),
             user_id=member.user_id if member else None,

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from pin_identity.cli import confirmation, options
+from pin_identity.cli import confirmation, options, time_options
 from pin_identity.cli.options import at_most_one, option
 from pin_identity.cli.output import Failure, JsonOption, note, print_json, say
 
@@ -60,7 +60,7 @@ def show(
     from pin_identity.cli import people, session
 
     with session.signed_in(company) as directory:
-        user = directory.user(who, directory.company)
+        user = directory.users.get(who, directory.company)
         if as_json:
             print_json(user.as_received)
         else:
@@ -118,7 +118,7 @@ def edit(
     from pin_identity.cli import people, session
 
     with session.signed_in(company) as directory:
-        user = directory.user(who, directory.company)
+        user = directory.users.get(who, directory.company)
         edited = directory.client.edit_user(
             company=people.company_of(user),
             user_id=user.user_id,
@@ -149,12 +149,12 @@ def block(
 ) -> None:
     """Suspend all of a user's access, now or --at some time, until `users unblock`."""
     at_most_one(at=at, cancel=cancel, wait=wait)
-    block_at = options.moment_ahead("--at", at, zone, "To block them now, leave --at out.")
+    block_at = time_options.moment_ahead("--at", at, zone, "To block them now, leave --at out.")
     seconds = options.seconds_to_wait(wait, timeout, dry_run=dry_run)
     from pin_identity.cli import people, session
 
     with session.signed_in(company) as directory:
-        user = directory.user(who, directory.company)
+        user = directory.users.get(who, directory.company)
         if block_at or cancel:
             people.set_block_time(directory, user, block_at, options.Manner(zone, dry_run, as_json))
             return
@@ -176,7 +176,7 @@ def unblock(
     from pin_identity.cli import people, session
 
     with session.signed_in(company) as directory:
-        user = directory.user(who, directory.company, prefer_live=True)
+        user = directory.users.get(who, directory.company, prefer_live=True)
         active = directory.client.set_user_status(
             company=people.company_of(user), user_id=user.user_id, status="Active", dry_run=dry_run
         )
@@ -203,7 +203,7 @@ def archive(
     from pin_identity.cli import people, session
 
     with session.signed_in(company) as directory:
-        user = directory.user(who, directory.company)
+        user = directory.users.get(who, directory.company)
         send = partial(
             directory.client.set_user_status,
             company=people.company_of(user),
@@ -232,7 +232,7 @@ def erase(
     from pin_identity.cli import people, session
 
     with session.signed_in(company) as directory:
-        user = directory.user(who, directory.company)
+        user = directory.users.get(who, directory.company)
         if user.status != "Archived":
             raise Failure(
                 f"{user.full_name} is {user.status}, and only an Archived user can be erased. "

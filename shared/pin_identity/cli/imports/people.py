@@ -30,16 +30,16 @@ def locate(context: Context, row: Row, within: Within, column: str) -> tuple[UUI
     references = row.texts(*columns)
     exact = [text for text in references if "@" in text or as_id(text)]
     if not references and (logins := sign_in_addresses(row)):
-        known = (login for login in logins if directory.users_with_email(login, within))
+        known = (login for login in logins if directory.users.with_email(login, within))
         references = [next(known, logins[0])]
     elif not references:
         name = full_name(context.sheet, row)
         references = [name] if name else row.texts("login")
 
-    found = {directory.locate_user(text, within, prefer_live=True) for text in exact or references}
+    found = {directory.users.locate(text, within, prefer_live=True) for text in exact or references}
     company, user_id = records.only_one(found, columns)
     if exact and (names := set(references) - set(exact)):
-        user = directory.user(str(user_id), company or ALL_COMPANIES)
+        user = directory.users.get(str(user_id), company or ALL_COMPANIES)
         records.only_one({fold_name(name) for name in [user.full_name, *names]}, columns)
     return company, user_id
 

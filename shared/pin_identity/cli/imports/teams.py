@@ -132,7 +132,7 @@ class Planner:
         for each in rows:
             try:
                 _, user_id = people.locate(self._context, each, company, "member")
-                users[user_id] = self._directory.user(str(user_id), company)
+                users[user_id] = self._directory.users.get(str(user_id), company)
             except Refused as refused:
                 if not (skip_unknown and refused.code == Code.USER_NOT_FOUND):
                     raise

@@ -95,7 +95,7 @@ def _plan(context: Context, row: Row) -> Step:
         changes = changes._replace(email=address_cell.require("email", clean_email))
     # A row with no id was looked up by its address, so only a row with an id can ask for an
     # address that is someone else's.
-    owners = directory.users_with_email(changes.email, company) if user_id and changes.email else []
+    owners = directory.users.with_email(changes.email, company) if user_id and changes.email else []
     if stored is None:
         if not (name := changes.full_name):
             raise invalid("fullName is empty, and a new user needs one.")
@@ -123,13 +123,13 @@ def _identify(
     user_id = own_id or row.read("id", parse_id)
     if not (user_id or email):
         raise invalid("A user needs a userId or an email, or a rerun could not recognize them.")
-    if user_id and (stored := directory.user_with_id(user_id, company)):
+    if user_id and (stored := directory.users.with_id(user_id, company)):
         return user_id, email, stored
 
     # An `id` that is no user's may be the exporting system's own, so the address is tried.
     if email and not own_id:
         for address in addresses:
-            if "@" in address and (stored := directory.find_user(address, company)):
+            if "@" in address and (stored := directory.users.find(address, company)):
                 return None, address, stored
         return user_id if directory.is_administrator else None, email, None
     if not directory.is_administrator:
