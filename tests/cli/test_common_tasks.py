@@ -57,3 +57,24 @@ def test_a_manager_adds_a_project_and_deleting_its_group_ends_what_is_in_both(ma
     assert "Restore its group first" in manager.run(*restore, status=1).stderr
     manager.run("scopes", "restore", "group", "Harbour")
     assert manager.ask(*restore)["deleted"] is False
+
+
+@pytest.mark.parametrize(
+    ("command", "ends"),
+    [
+        ("roles archive Engineer", ["revokes 1 team grant"]),
+        ("roles archive Contractor", ["Marek Dvorak", "cancels 1 scheduled grant"]),
+        ("scopes delete project 'Bell Foundry'", ["cancels 1 scheduled grant"]),
+        ("scopes delete group 'North Park'", ["revokes 1 eligibility", "cancels 1 request"]),
+        ("teams archive 'Site inspection'", ["revokes 1 eligibility"]),
+        ("users offboard 'Elena Petrova'", ["cancels 1 request"]),
+    ],
+)
+def test_a_preview_shows_what_else_would_end(manager, command, ends):
+    shown = manager.run(*shlex.split(command), "--dry-run").stdout
+    assert [each for each in ends if each not in shown] == []
+
+
+@pytest.mark.parametrize("group", ["scheduled", "eligibilities", "requests"])
+def test_a_list_for_a_group_says_that_it_leaves_its_projects_out(manager, group):
+    assert "group's projects" in manager.run(group, "list", "--group", "Old Town").stderr

@@ -99,3 +99,14 @@ def test_undo_removes_only_the_memberships_that_the_import_added(company):
     assert rosters(company) == {"Sales": ["Anna", "Clara"]}
     assert (len(company.held_by(boris)), len(company.held_by(clara))) == (0, 1)
     assert manager.ask("undo", report["importId"]) == []
+
+
+def test_a_row_that_says_to_remove_someone_never_adds_them_and_its_comment_is_kept(company):
+    manager, anna, _ = company.manager, company.hire("Anna"), company.hire("Boris")
+    company.team("Sales", anna)
+    lines = ["team,member,Action,comment", "Sales,Anna,Remove,Moved", "Sales,Boris,Add,Hired"]
+    assert "who has no access" in manager.imports("teams", *lines, status=1)["failed"][0]["detail"]
+
+    manager.imports("teams", *lines, options=["--map", "Action=status", "--update"])
+    assert rosters(company) == {"Sales": ["Boris"]}
+    assert {"Moved", "Hired"} < {event["comment"] for event in manager.ask("audit")}

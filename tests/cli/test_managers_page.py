@@ -1,4 +1,4 @@
-"""The commands in docs/managers.md, in their order, on the whole sample company."""
+"""The commands in the managers' pages, in their order, on the whole sample company."""
 
 import csv
 import re
@@ -13,14 +13,15 @@ from tests.cli.conftest import Person
 from tests.support.stack import eventually
 
 pytestmark = pytest.mark.slow
-PAGE = Path(__file__).parents[2] / "docs" / "managers.md"
+DOCS = Path(__file__).parents[2] / "docs"
 
 
 def test_each_task_works_as_the_page_shows_it(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    lines = re.findall(
-        r"(?m)^(?:export PIN_TOKEN.* --user (.*)\)|pin-identity (.*))", PAGE.read_text()
-    )
+    reference = (DOCS / "cli.md").read_text("utf-8")
+    text = (DOCS / "managers.md").read_text("utf-8")
+    text += reference[reference.index("\n## Requests") : reference.index("\n## Notices")]
+    lines = re.findall(r"(?m)^(?:export PIN_TOKEN.* --user (.*)\)|pin-identity (.*))", text)
     with Stack(tmp_path / "data", environment={}, whole_sample=True) as stack:
         manager = person = Person(stack, tmp_path / "data", MANAGER, COMPANY)
         ids = {user["email"]: user["userId"] for user in manager.ask("users", "list")}

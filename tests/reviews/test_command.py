@@ -34,9 +34,12 @@ def test_a_reviewer_with_no_right_works_by_name_and_the_evidence_is_whole(stack,
     assert "Nothing was changed" in decide("keep", "--all", status=1, typed="n\n").stderr
     assert "Leaving out 1 item" in decide("keep", "--undecided", "--all", "--yes").stderr
 
+    assert "[y/N]" not in reviewer.run("reviews", "close", "Spring", status=1).output
     assert "1 unanswered will stay" in manager.run("reviews", "close", "Spring", typed="y\n").stderr
     assert len(company.held_by(anna)) == 1
     assert "1 revoked, 3 kept, 1 unanswered" in reviewer.run("reviews", "show", "Spring").stdout
+    assert "[y/N]" not in decide("keep", "--all", status=1).output
+    assert len(manager.ask("reviews", "list", "--status", "all")) == 1
 
     file = tmp_path / "evidence.csv"
     reviewer.run("reviews", "export", "Spring", file, "--delimiter", "comma")

@@ -14,6 +14,7 @@ from pin_identity.cli.names import fold_name
 from pin_identity.cli.options import Filters
 from pin_identity.cli.output import (
     Failure,
+    ambiguous,
     console,
     counted,
     plain,
@@ -27,7 +28,6 @@ from pin_identity.cli.values import as_id
 from pin_identity.client.replies import RoleInScope
 from pin_identity.client.requests import AccessRequest
 from pin_identity.domain.access_requests import RequestStatus, ShortenedBy
-from pin_identity.domain.roles import Right
 from pin_identity.domain.scopes import Scope
 
 _SHORTENED: dict[str, str] = {
@@ -51,7 +51,7 @@ def find(
     directory: Directory, filters: Filters, *, status: str | None, to_decide: bool = False
 ) -> list[AccessRequest]:
     """A named approver may have no right to look users up. The requests' own names serve then."""
-    may_look_up = directory.may_read or Right.USERS in directory.rights
+    may_look_up = directory.may_look_up_users
     name = None if may_look_up or not filters.user or as_id(filters.user) else filters.user
     by_name = name and "@" not in name
     target = assignments.locate(
@@ -81,10 +81,8 @@ def find_pending(directory: Directory, filters: Filters) -> UUID:
             [each.request_id, each.full_name, *role_and_place(labels, each).values()]
             for each in found
         )
-        raise Failure(
-            f"{len(found)} Pending requests match. Name one with --role, --project, --group or "
-            "its id:\n" + "\n".join("  ".join(map(plain, cells)) for cells in choices)
-        )
+        advice = "Name one with --role, --project, --group or its id:"
+        raise ambiguous(f"{len(found)} Pending requests match. {advice}", choices)
     return found[0].request_id
 
 
@@ -100,13 +98,16 @@ def report(
         print_json(request.as_received)
         return
     is_pending = request.status == RequestStatus.PENDING
+    decider = request.decided_by_user_id if directory.may_look_up_users else None
+    labels = Labels(directory, [decider] if decider else [])
     fields = {
         "User": request.full_name,
-        **role_and_place(Labels(directory), request),
+        **role_and_place(labels, request),
         "Asked for": show_span(request.term),
         "Why": request.comment,
         "Lapses": show_with_zone(request.lapses_at, zone) if is_pending else None,
         "Given until": request.expires_at and show_with_zone(request.expires_at, zone),
+        "By": decider and labels.actor(decider),
         "Answer": request.decision_comment,
         "Id": None if dry_run else request.request_id,
     }
@@ -118,7 +119,12 @@ def report(
 
 
 def show_all(
-    directory: Directory, requests: Sequence[AccessRequest], zone: tzinfo | None, *, ids: bool
+    directory: Directory,
+    requests: Sequence[AccessRequest],
+    zone: tzinfo | None,
+    *,
+    action: str = "",
+    ids: bool = False,
 ) -> None:
     """Oldest first, which is the order in which they lapse."""
     labels = Labels(directory)
@@ -134,7 +140,7 @@ def show_all(
         }
         for each in requests
     ]
-    summary = f"{counted(len(rows), 'request')}."
+    summary = f"{action} {counted(len(rows), 'request')}.".strip()
     if rows:
         print_table(list(rows[0]), (list(row.values()) for row in rows))
         summary += f" {zone_note(zone)}"

@@ -7,7 +7,7 @@ from uuid import UUID
 from pin_identity.cli.directory import Directory
 from pin_identity.cli.labels import Labels
 from pin_identity.cli.options import Filters
-from pin_identity.cli.output import Failure, note, plain, progress_bar
+from pin_identity.cli.output import Failure, ambiguous, note, progress_bar
 from pin_identity.client.api import Client
 from pin_identity.client.replies import Assignment, RoleInScope
 from pin_identity.domain.assignments import AssignmentStatus
@@ -143,13 +143,10 @@ def find_one(
     if len(found) > 1:
         labels, scopes = Labels(directory), len({Place.of(each) for each in found})
         how = f"in {scopes} scopes" if scopes == len(found) else f"{len(found)} times"
-        raise Failure(
+        raise ambiguous(
             f"{filters.user} holds {filters.role} {how}. "
-            "Name one with --project, --group or its id, or add --all:\n"
-            + "\n".join(
-                plain(f"{a.assignment_id}  {labels.where(a)}  {labels.origin(a)}".rstrip())
-                for a in found
-            )
+            "Name one with --project, --group or its id, or add --all:",
+            ((a.assignment_id, labels.where(a), labels.origin(a)) for a in found),
         )
     return found[0]
 
@@ -157,6 +154,16 @@ def find_one(
 def note_unreadable(directory: Directory) -> None:
     if not directory.reads_whole_company():
         note("You may read only some of the company's projects, so this leaves out the others.")
+
+
+def note_left_out(directory: Directory, filters: Filters) -> None:
+    """For scheduled grants, eligibilities and requests, whose filters match one scope exactly."""
+    if directory.may_read:
+        note_unreadable(directory)
+    if filters.project:
+        note("Those for the project's group, or for the whole company, are left out.")
+    elif filters.group:
+        note("Those for the group's projects, or for the whole company, are left out.")
 
 
 def note_inherited(filters: Filters) -> None:

@@ -15,9 +15,9 @@ from pin_identity.cli.moments import show_end, show_with_zone, zone_note
 from pin_identity.cli.options import Filters
 from pin_identity.cli.output import (
     Failure,
+    ambiguous,
     console,
     counted,
-    plain,
     print_fields,
     print_json,
     print_table,
@@ -62,9 +62,9 @@ def find_active(directory: Directory, wanted: Wanted) -> UUID:
         choices = (
             [each.eligibility_id, *_terms(directory, labels, each).values()] for each in found
         )
-        raise Failure(
-            f"{len(found)} eligibilities match. Name one with --project, --group or its id:\n"
-            + "\n".join("  ".join(map(plain, cells)) for cells in choices)
+        raise ambiguous(
+            f"{len(found)} eligibilities match. Name one with --project, --group or its id:",
+            choices,
         )
     return found[0].eligibility_id
 
@@ -92,7 +92,12 @@ def report(
 
 
 def show_all(
-    directory: Directory, eligibilities: Sequence[Eligibility], zone: tzinfo | None, *, ids: bool
+    directory: Directory,
+    eligibilities: Sequence[Eligibility],
+    zone: tzinfo | None,
+    *,
+    action: str = "",
+    ids: bool = False,
 ) -> None:
     labels = _labels(directory, eligibilities)
     rows = [
@@ -105,12 +110,12 @@ def show_all(
         }
         for each in eligibilities
     ]
-    summary = f"{counted(len(rows), 'eligibility', 'eligibilities')}."
+    summary = f"{action} {counted(len(rows), 'eligibility', 'eligibilities')}.".strip()
     if rows:
         print_table(list(rows[0]), by_name(list(row.values()) for row in rows))
         summary += f" {zone_note(zone)}"
     say(summary)
-    if any(each.sponsor_lapsed for each in eligibilities):
+    if not action and any(each.sponsor_lapsed for each in eligibilities):
         say("One whose sponsor has lapsed can fail until a manager runs `eligibilities adopt`.")
 
 

@@ -128,3 +128,9 @@ def _print_unwrapped(table: Table) -> None:
         text = Text.assemble(*((piece.text, piece.style or "") for piece in line))
         text.rstrip()
         console.print(text)
+
+
+def ambiguous(message: str, choices: Iterable[Iterable[object]]) -> Failure:
+    """For options that match several things and must name one. Each choice gets a line."""
+    lines = ("  ".join(plain(cell) for cell in cells if cell) for cells in choices)
+    return Failure("\n".join([message, *lines]))

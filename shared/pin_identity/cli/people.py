@@ -12,6 +12,7 @@ from pin_identity.cli import (
     assignments,
     delivery,
     delivery_view,
+    dependents,
     scheduled,
     scheduled_views,
     views,
@@ -133,7 +134,10 @@ def show_access(directory: Directory, user: User, zone: tzinfo | None) -> None:
     if rows:
         access_report.print_rows(directory, user.company_id, rows, zone, with_user=False)
     say(zone_note(zone) if rows else "No access.")
-    _show_waiting(directory, user, zone, action="To come:")
+    if waiting := scheduled.waiting_for(directory.client, user.company_id, user.user_id):
+        console.print()
+        labels = scheduled_views.labels_for(directory, waiting)
+        scheduled_views.show_all(waiting, labels, zone, action="To come:")
 
 
 def show_what_archiving_ends(directory: Directory, user: User, zone: tzinfo | None) -> None:
@@ -146,7 +150,7 @@ def show_what_archiving_ends(directory: Directory, user: User, zone: tzinfo | No
         console.print()
         labels = Labels(directory, [user.user_id])
         views.show_assignments(list(held), labels, zone, action="Archiving revokes")
-        _show_waiting(directory, user, zone, action="Archiving cancels")
+        dependents.show(directory, dependents.Going(company_of(user), user_id=user.user_id), zone)
 
 
 def report_taking_away(
@@ -161,13 +165,6 @@ def report_taking_away(
         print_json(user.as_received | (outcome.as_json() if outcome else {}))
     if outcome:
         delivery_view.require_settled("change", outcome, as_json=as_json)
-
-
-def _show_waiting(directory: Directory, user: User, zone: tzinfo | None, *, action: str) -> None:
-    if waiting := scheduled.waiting_for(directory.client, user.company_id, user.user_id):
-        console.print()
-        labels = scheduled_views.labels_for(directory, waiting)
-        scheduled_views.show_all(waiting, labels, zone, action=action)
 
 
 def _may_see_roles(directory: Directory, user: User) -> bool:

@@ -8,7 +8,7 @@ from pin_identity.cli import assignments
 from pin_identity.cli.directory import Directory
 from pin_identity.cli.labels import Labels
 from pin_identity.cli.options import Filters
-from pin_identity.cli.output import Failure, console, plain, print_fields
+from pin_identity.cli.output import Failure, ambiguous, console, print_fields
 from pin_identity.client.replies import Assignment
 
 
@@ -27,13 +27,10 @@ def find_own(directory: Directory, filters: Filters) -> UUID:
         )
     if len(found) > 1:
         labels = Labels(directory)
-        choices = (
-            f"{row.assignment_id}  {labels.scope(company, row.scope_type, row.scope_id)}"
-            for row in found
-        )
-        raise Failure(
+        raise ambiguous(
             f"You hold {filters.role} by {len(found)} assignments. "
-            "Name one with --project, --group or its id:\n" + "\n".join(map(plain, choices))
+            "Name one with --project, --group or its id:",
+            ((r.assignment_id, labels.scope(company, r.scope_type, r.scope_id)) for r in found),
         )
     return found[0].assignment_id
 

@@ -34,7 +34,10 @@ def show_reviews(directory: Directory, reviews: Sequence[Review], zone: tzinfo |
     say(f"{counted(len(reviews), 'review')}. {zone_note(zone)}")
 
 
-def show_review(directory: Directory, review: Review, zone: tzinfo | None) -> None:
+def show_review(
+    directory: Directory, review: Review, zone: tzinfo | None, *, is_stored: bool = True
+) -> None:
+    """The review of a dry run is not stored, so its id would name nothing."""
     labels, progress = Labels(directory, review.reviewer_user_ids), review.progress
     reviewers = [
         "you" if user_id == directory.caller_id else labels.user(user_id)
@@ -42,7 +45,7 @@ def show_review(directory: Directory, review: Review, zone: tzinfo | None) -> No
     ]
     fields: dict[str, object] = {
         "Review": review.name,
-        "Id": review.review_id,
+        **({"Id": review.review_id} if is_stored else {}),
         "Status": review.status,
         "Covers": _covers(labels, review),
         "Reviewers": reviewers or "each item's managers",

@@ -5,10 +5,10 @@ from functools import partial
 from typing import NamedTuple
 from uuid import UUID
 
-from pin_identity.cli import bulk, confirmation, scheduled, scheduled_views
+from pin_identity.cli import assignments, bulk, confirmation, scheduled, scheduled_views
 from pin_identity.cli.directory import Directory, require_company
 from pin_identity.cli.options import Filters, Manner
-from pin_identity.cli.output import Failure, counted, plain, print_json, say
+from pin_identity.cli.output import Failure, ambiguous, counted, print_json, say
 from pin_identity.cli.scheduled_views import NOUN
 from pin_identity.client.schedules import ScheduledGrant
 from pin_identity.domain.schedules import ScheduleStatus
@@ -31,8 +31,9 @@ def cancelling(directory: Directory, comment: str | None) -> Change:
     return Change("cancel", "Cancelled", call)
 
 
-def adopting(directory: Directory) -> Change:
-    return Change("adopt", "Adopted", directory.client.adopt_scheduled_grant)
+def adopting(directory: Directory, comment: str | None) -> Change:
+    call = partial(directory.client.adopt_scheduled_grant, comment=comment)
+    return Change("adopt", "Adopted", call)
 
 
 def make(
@@ -49,6 +50,8 @@ def make(
     else:
         found = scheduled.find(directory, which, status=ScheduleStatus.SCHEDULED, sponsor=sponsor)
     if everything:
+        if isinstance(which, Filters):
+            assignments.note_left_out(directory, which)
         _make_all(directory, change, found, manner)
         return
     changed = change.send(_only_one(directory, found, manner), dry_run=manner.dry_run)
@@ -67,14 +70,14 @@ def _only_one(directory: Directory, found: list[ScheduledGrant], manner: Manner)
         )
     if len(found) > 1:
         labels = scheduled_views.labels_for(directory, found)
-        lines = [
-            plain(
-                f"{each.scheduled_grant_id}  {scheduled_views.describe(labels, each, manner.zone)}"
-            )
-            for each in found
-        ]
         advice = "Name one with --project, --group or its id, or add --all:"
-        raise Failure("\n".join([f"{counted(len(found), NOUN)} match. {advice}", *lines]))
+        raise ambiguous(
+            f"{counted(len(found), NOUN)} match. {advice}",
+            (
+                (g.scheduled_grant_id, scheduled_views.describe(labels, g, manner.zone))
+                for g in found
+            ),
+        )
     return found[0]
 
 

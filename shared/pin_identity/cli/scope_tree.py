@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import tzinfo
 from uuid import UUID, uuid4
 
-from pin_identity.cli import views
+from pin_identity.cli import dependents, views
 from pin_identity.cli.catalog import NOUNS, Catalog
 from pin_identity.cli.directory import Directory
 from pin_identity.cli.errors import invalid
@@ -122,6 +122,8 @@ def show_what_deleting_ends(directory: Directory, scope: Scope, zone: tzinfo | N
         say(f"Its projects go with it: {', '.join(sorted(map(_name, inside)))}.")
     held = list(_active_in(directory, [scope, *inside]))
     views.show_assignments(held, views.labels_for(directory, held), zone, action="Deleting revokes")
+    going = {each.scope_id for each in (scope, *inside)}
+    dependents.show(directory, dependents.Going(scope.company_id, scope_ids=going), zone)
 
 
 def report(directory: Directory, action: str, scope: Scope, *, as_json: bool) -> None:

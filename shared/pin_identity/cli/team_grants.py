@@ -9,7 +9,7 @@ from pin_identity.cli.assignments import Place
 from pin_identity.cli.directory import Directory, require_company
 from pin_identity.cli.labels import Labels
 from pin_identity.cli.options import Filters, Manner
-from pin_identity.cli.output import Failure, note, plain, print_json
+from pin_identity.cli.output import Failure, ambiguous, note, print_json
 from pin_identity.client.api import Client
 from pin_identity.client.errors import NoSuchRoute, Refused
 from pin_identity.client.team_grants import KeptOut, TeamGrant
@@ -105,10 +105,10 @@ def find_one(directory: Directory, team: str, filters: Filters) -> TeamGrant:
         )
     if len(found) > 1:
         labels = Labels(directory)
-        raise Failure(
+        raise ambiguous(
             f"{team} holds {filters.role} in {len(found)} scopes. "
-            "Name one with --project, --group or its id:\n"
-            + "\n".join(plain(f"{each.team_grant_id}  {labels.where(each)}") for each in found)
+            "Name one with --project, --group or its id:",
+            ((each.team_grant_id, labels.where(each)) for each in found),
         )
     return found[0]
 

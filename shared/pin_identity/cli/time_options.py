@@ -1,6 +1,7 @@
 """Reading the options that hold a time or a term, whose meaning depends on other options."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import NamedTuple, TypeVar
 
@@ -8,6 +9,7 @@ import typer
 
 from pin_identity.cli.moments import Looking, parse_day, parse_moment, show_with_zone
 from pin_identity.cli.options import at_most_one
+from pin_identity.cli.times import parse_span
 
 T = TypeVar("T")
 
@@ -41,6 +43,15 @@ def moment_ahead(name: str, text: str | None, zone: tzinfo | None, advice: str) 
             f"{text!r} is {show_with_zone(instant, zone)}, which has passed. {advice}",
             param_hint=f"'{name}'",
         )
+    return instant
+
+
+def deadline(name: str, text: str, zone: tzinfo | None) -> datetime:
+    """A time in the future, or a span from now."""
+    with suppress(ValueError):
+        return datetime.now(UTC).replace(microsecond=0) + parse_span(text)
+    instant = moment_ahead(name, text, zone, "Give a later time, or a span such as 2w.")
+    assert instant, "An empty option is refused."
     return instant
 
 

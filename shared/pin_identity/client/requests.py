@@ -40,6 +40,7 @@ class AccessRequest(RoleInScope):
     lapses_at: AwareDatetime
     expires_at: AwareDatetime | None
     shortened_by: str | None
+    decided_by_user_id: UUID | None
     decision_comment: str | None
 
 

@@ -110,9 +110,10 @@ class ScheduleRoutes(Routes):
         *,
         company: UUID,
         scheduled_grant_id: UUID,
+        comment: str | None = None,
         dry_run: bool = False,
     ) -> ScheduledGrant:
         """Become its sponsor, so that it starts on the caller's authority."""
-        path = f"scheduled-grants/{scheduled_grant_id}/adopt"
-        reply = self.connection.write("POST", path, {}, company=company, dry_run=dry_run)
+        path, body = f"scheduled-grants/{scheduled_grant_id}/adopt", {"comment": comment}
+        reply = self.connection.write("POST", path, body, company=company, dry_run=dry_run)
         return parse(ScheduledGrant, reply)

@@ -9,7 +9,7 @@ import typer
 
 from pin_identity.cli import options, time_options
 from pin_identity.cli.options import Filters, at_most_one, option
-from pin_identity.cli.output import JsonOption, print_json
+from pin_identity.cli.output import JsonOption, note, print_json
 from pin_identity.cli.times import parse_span
 from pin_identity.cli.values import parse_id
 
@@ -110,7 +110,7 @@ def list_(
     filters = Filters(user, role, group, project)
     if mine and (any(filters) or team or everyone or sponsor or status is not Status.ACTIVE):
         raise typer.BadParameter("--mine takes no filter")
-    from pin_identity.cli import eligibilities, session
+    from pin_identity.cli import assignments, eligibilities, session
 
     with session.signed_in(company) as directory:
         if mine:
@@ -123,6 +123,10 @@ def list_(
             print_json([each.as_received for each in found])
         else:
             eligibilities.show_all(directory, found, zone, ids=ids)
+        if not mine:
+            assignments.note_left_out(directory, filters)
+    if user or team:
+        note(f"Those for {'their teams, or for ' if user else ''}everyone are left out.")
 
 
 @app.command()

@@ -21,6 +21,7 @@ def notices(
         bool, typer.Option("--mark-read", help="Then mark those that were shown as read.")
     ] = False,
     zone: options.Zone = None,
+    dry_run: options.DryRun = False,
     as_json: JsonOption = False,
 ) -> None:
     """Show your unread notices, newest first: ends that are near, requests and reviews."""
@@ -39,7 +40,10 @@ def notices(
             note(moments.zone_note(zone))
         else:
             say("You have no notices." if all_ else "You have no unread notices.")
-        if mark_read and found:
+        if mark_read and dry_run:
+            unread = sum(each.read_at is None for each in found)
+            note(f"Would mark {counted(unread, 'notice')} as read.")
+        elif mark_read and found:
             marked = directory.client.mark_notices_read(up_to=found[0].created_at)
             note(f"Marked {counted(marked, 'notice')} as read.")
 

@@ -89,12 +89,13 @@ def list_(
     if to_decide and status not in (None, Status.PENDING):
         raise typer.BadParameter("only pending requests wait for a decision, so leave --status out")
     status = status or (Status.ALL if mine else Status.PENDING)
-    from pin_identity.cli import access_requests, session
+    from pin_identity.cli import access_requests, assignments, session
 
     with session.signed_in(company) as directory:
+        filters = Filters(str(directory.caller_id) if mine else user, role, group, project)
         found = access_requests.find(
             directory,
-            Filters(str(directory.caller_id) if mine else user, role, group, project),
+            filters,
             status=None if status is Status.ALL else status.capitalize(),
             to_decide=to_decide,
         )
@@ -102,6 +103,8 @@ def list_(
             print_json([each.as_received for each in found])
         else:
             access_requests.show_all(directory, found, zone, ids=ids)
+        if group or project or not (mine or to_decide):
+            assignments.note_left_out(directory, filters)
 
 
 @app.command()

@@ -100,6 +100,8 @@ def decide(
         count = counted(len(chosen), "item")
         if len(chosen) > 1 and not (every or item_ids):
             raise Failure(f"{count} match. Narrow it down, give --item, or add --all.")
+        if every:  # A refusal, as of a closed review, should come before the question.
+            reviewing.decide(directory, review, chosen[:1], decision, comment, dry_run=True)
         reviewing.note_overruled(directory, chosen, decision)
         if every and not dry_run:
             confirmation.confirm(f"Mark {count} to {decision}?", yes=yes)

@@ -1,6 +1,7 @@
 """The group of commands `reviews`."""
 
 from enum import StrEnum
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -17,6 +18,7 @@ app = typer.Typer(help="Review who has access, revoke what is not needed, and ke
 class Status(StrEnum):
     OPEN = "open"
     CLOSED = "closed"
+    ALL = "all"
 
 
 @app.command("open")
@@ -40,8 +42,7 @@ def open_(
 ) -> None:
     """Open a review of the company, a group with its projects, or a project."""
     options.at_most_one(group=group, project=project)
-    due_at = time_options.moment_ahead("--due", due, zone, "Give a later time, or a span: 2w.")
-    assert due_at, "An empty option is refused."
+    due_at = time_options.deadline("--due", due, zone)
     from pin_identity.cli import assignments, review_views, session
 
     with session.signed_in(company) as directory:
@@ -66,12 +67,14 @@ def open_(
         else:
             count = counted(review.progress.items, "item")
             say(f"{'Would open' if dry_run else 'Opened'} a review of {count}.")
-            review_views.show_review(directory, review, zone)
+            review_views.show_review(directory, review, zone, is_stored=not dry_run)
 
 
 @app.command("list")
 def list_(
-    status: Annotated[Status | None, typer.Option(case_sensitive=False, help="Only these.")] = None,
+    status: Annotated[
+        Status, typer.Option(case_sensitive=False, help="Which to include.")
+    ] = Status.ALL,
     mine: Annotated[
         bool, typer.Option("--mine", help="Only those of which you are a reviewer.")
     ] = False,
@@ -83,8 +86,8 @@ def list_(
     from pin_identity.cli import review_views, session
 
     with session.signed_in(company) as directory:
-        home = directory.one_company()
-        found = list(directory.client.list_reviews(company=home, status=status, mine=mine or None))
+        home, named = directory.one_company(), None if status is Status.ALL else status
+        found = list(directory.client.list_reviews(company=home, status=named, mine=mine or None))
         if as_json:
             print_json([review.as_received for review in found])
         else:
@@ -140,14 +143,17 @@ def close(
         if review.closed_at:
             say("It was closed already.")
         else:
-            if not dry_run:
-                confirmation.confirm(review_views.closing_question(review), yes=yes)
-            review = directory.client.close_review(
+            send = partial(
+                directory.client.close_review,
                 company=directory.one_company(),
                 review_id=review.review_id,
                 comment=comment,
-                dry_run=dry_run,
             )
+            question = review_views.closing_question(review)
+            review = send(dry_run=True)
+            if not dry_run:
+                confirmation.confirm(question, yes=yes)
+                review = send(dry_run=False)
             say("Would close, with these outcomes." if dry_run else "Closed.")
         if not as_json:
             review_views.show_review(directory, review, zone)

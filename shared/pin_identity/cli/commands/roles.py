@@ -103,13 +103,14 @@ def edit(
 @app.command()
 def archive(
     which: Which,
+    zone: options.Zone = None,
     company: options.Company = None,
     dry_run: options.DryRun = False,
     yes: options.Yes = False,
     as_json: JsonOption = False,
 ) -> None:
     """Retire a role, and revoke it from all who hold it. It cannot be undone."""
-    from pin_identity.cli import role_views, session
+    from pin_identity.cli import dependents, role_views, session
 
     with session.signed_in(company) as directory:
         home = directory.one_company()
@@ -120,6 +121,7 @@ def archive(
         with confirmation.preview(as_json):
             role_views.show_role("Would archive" if dry_run else "To archive", role)
             role_views.show_losses(losses, "would lose")
+            dependents.show(directory, dependents.Going(home, role_id=role.role_id), zone)
             if not dry_run:
                 confirmation.confirm(f"Archive {role.name}? It cannot be undone.", yes=yes)
                 archived = send()

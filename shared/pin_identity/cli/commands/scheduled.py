@@ -46,12 +46,13 @@ def list_(
 ) -> None:
     """Show the grants that wait for their start. With --status failed, see why some never came."""
     at_most_one(group=group, project=project)
-    from pin_identity.cli import scheduled, scheduled_views, session
+    from pin_identity.cli import assignments, scheduled, scheduled_views, session
 
+    filters = Filters(user, role, group, project)
     with session.signed_in(company) as directory:
         found = scheduled.find(
             directory,
-            Filters(user, role, group, project),
+            filters,
             status=None if status is Status.ALL else status.capitalize(),
             sponsor=sponsor,
         )
@@ -60,6 +61,7 @@ def list_(
         else:
             labels = scheduled_views.labels_for(directory, found)
             scheduled_views.show_all(found, labels, zone, ids=ids)
+        assignments.note_left_out(directory, filters)
 
 
 @app.command()
@@ -101,6 +103,7 @@ def adopt(
     group: options.Group = None,
     project: options.Project = None,
     sponsor: Sponsor = None,
+    comment: options.Comment = None,
     zone: options.Zone = None,
     company: options.Company = None,
     dry_run: options.DryRun = False,
@@ -118,7 +121,7 @@ def adopt(
 
     manner = options.Manner(zone, dry_run=dry_run, yes=yes, as_json=as_json)
     with session.signed_in(company) as directory:
-        change = scheduled_changes.adopting(directory)
+        change = scheduled_changes.adopting(directory, comment)
         scheduled_changes.make(directory, change, which or filters, sponsor, everything, manner)
 
 

@@ -134,7 +134,7 @@ def archive(
 ) -> None:
     """Disband a team, and revoke all that it gives. It cannot be undone."""
     seconds = options.seconds_to_wait(wait, timeout, dry_run=dry_run)
-    from pin_identity.cli import revoking, session, team_views, teams
+    from pin_identity.cli import dependents, revoking, session, team_views, teams
 
     with session.signed_in(company) as directory:
         whole = teams.read_whole(directory, which)
@@ -148,6 +148,7 @@ def archive(
         archived = send(dry_run=True)
         with confirmation.preview(as_json):
             team_views.show_whole(directory, *whole, zone)
+            dependents.show_of_team(directory, team.company_id, team.team_id, zone)
             if not dry_run:
                 confirmation.confirm(f"Archive {team.name}? It cannot be undone.", yes=yes)
                 archived = send()

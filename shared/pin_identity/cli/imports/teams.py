@@ -79,7 +79,7 @@ class Planner:
         joins = [(t, u) for t in teams for u in users if u.user_id not in self._members(t)]
         for _, user in joins:
             self._refuse_outside_dates(row, user)
-        apply = partial(self._join, row.line, teams, joins)
+        apply = partial(self._join, row.line, teams, joins, row.read("comment", str))
         return _step(teams, users, apply, joining=True)
 
     def _plan_leaving(self, row: Row) -> Step | Outcome:
@@ -94,7 +94,8 @@ class Planner:
                 f"{quoted(user.full_name)} is in the team {quoted(team.name)}, and the row says "
                 "that they have left. They were not removed: correct the row, or pass --update."
             )
-        return _step(teams, users, partial(self._leave, leaves), joining=False)
+        apply = partial(self._leave, leaves, row.read("comment", str))
+        return _step(teams, users, apply, joining=False)
 
     def _teams(self, row: Row, company: UUID) -> list[_Team]:
         """A cell may list several. Commas, which a name can hold, part only teams that exist."""
@@ -189,7 +190,11 @@ class Planner:
         return {member.user_id for member in members}
 
     def _join(
-        self, line: int, teams: Sequence[_Team], joins: Sequence[tuple[_Team, User]]
+        self,
+        line: int,
+        teams: Sequence[_Team],
+        joins: Sequence[tuple[_Team, User]],
+        comment: str | None,
     ) -> Outcome:
         is_new = [self._create(line, team) for team in teams if team.team_id is None]
         dry_run = self._options.dry_run
@@ -204,6 +209,7 @@ class Planner:
                     company=team.company,
                     team_id=team.team_id or self._created[team.key],
                     user_id=user.user_id,
+                    comment=comment,
                     dry_run=dry_run,
                 )
             self._added.add((team.key, user.user_id))
@@ -221,13 +227,14 @@ class Planner:
         self._context.report.warn(line, f"The team {quoted(team.name)} is new.{advice}")
         return True
 
-    def _leave(self, leaves: Sequence[tuple[_Team, User]]) -> Outcome:
+    def _leave(self, leaves: Sequence[tuple[_Team, User]], comment: str | None) -> Outcome:
         for team, user in leaves:
             assert team.team_id, "A team that has a member is stored."
             self._client.remove_member(
                 company=team.company,
                 team_id=team.team_id,
                 user_id=user.user_id,
+                comment=comment,
                 dry_run=self._options.dry_run,
             )
         return Outcome.UPDATED
