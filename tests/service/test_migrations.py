@@ -39,6 +39,25 @@ def test_a_newer_schema_is_accepted_and_a_different_one_is_not(service):
     assert "0001_initial" in service.operate("migrate")["error"]["detail"]
 
 
+def test_a_migration_neither_deadlocks_with_a_write_nor_fails_for_a_slow_one(service, monkeypatch):
+    # The foreign key stops the write's next step, and the new column must wait for its first.
+    script = """CREATE TABLE identity.sample (user_id uuid REFERENCES identity.users);
+        ALTER TABLE identity.users ADD COLUMN sample integer"""
+    monkeypatch.setattr(migrations, "scripts", lambda: {"9999_sample": script})
+    monkeypatch.setattr(migrations, "_LOCK_WAIT", "200ms")
+    waiting = "SELECT waitstart FROM pg_locks WHERE NOT granted AND waitstart IS NOT NULL"
+
+    waits = []
+    with service.holding_user(service.admin) as write:
+        migrating = service.start(service.operate, "migrate")
+        eventually(lambda: waits.extend(service.sql(waiting)) or waits)
+        write.execute("UPDATE identity.users SET phone = '1' WHERE false")
+        eventually(lambda: service.sql(waiting) not in ([], waits))  # It tries again.
+        assert service.admin.get("/admin/audit-events").status == 200
+
+    assert migrating.result()["applied"] == ["9999_sample"]
+
+
 @pytest.fixture
 def add_index(service, monkeypatch):
     """Runs a migration that builds an index concurrently, and returns the command's result."""

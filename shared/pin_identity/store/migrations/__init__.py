@@ -17,6 +17,7 @@ from importlib.resources import files
 from typing import Any
 
 import psycopg
+from psycopg.errors import DeadlockDetected, LockNotAvailable
 from psycopg.sql import SQL, Identifier
 
 from pin_identity.store import locks
@@ -25,10 +26,16 @@ from pin_identity.store.database import Connection
 Connect = Callable[[], Connection]
 
 _CONCURRENT_INDEX = re.compile(r"^CREATE (?:UNIQUE )?INDEX CONCURRENTLY (\w+)", re.MULTILINE)
+_LOCKS_TABLES = re.compile(r"\b(?:ALTER TABLE|REFERENCES|DROP INDEX)\b")
 _POLL_SECONDS = 0.1
 # Together these stay within the 15 minutes that Lambda gives the function.
 _LONGEST_WAIT = timedelta(minutes=4)
 _LONGEST_BUILD = timedelta(minutes=10)
+# Requests queue behind DDL that waits for a table, so it gives up before they would. A wait of
+# under a second would be too short to make an autovacuum yield.
+_LOCK_WAIT = "2s"
+_ATTEMPTS = 15
+_SECONDS_BETWEEN_ATTEMPTS = 0.5
 
 
 class MigrationError(Exception):
@@ -108,11 +115,33 @@ def _apply(
             with connect_again() as builder:
                 _build_index(builder, index[1], script)
         else:
-            connection.execute(script.encode())
+            _run_beside_requests(connection, script)
         connection.execute(
             "INSERT INTO identity.migrations (name, checksum) VALUES (%s, %s)", [name, checksum]
         )
     return True
+
+
+def _run_beside_requests(connection: psycopg.Connection[Any], script: str) -> None:
+    """Run a script, and try again if running transactions keep it from its locks.
+
+    A script that locks several tables, or one of them twice, would deadlock with the writes that
+    are under way. Every change of access starts by locking its user. So such a script first waits
+    for those changes to end, and holds new ones at that first step. That lock lets reads go on.
+    """
+    ((has_users,),) = connection.execute("SELECT to_regclass('identity.users') IS NOT NULL")
+    for attempt in range(1, _ATTEMPTS + 1):
+        try:
+            with connection.transaction():  # A savepoint. Its rollback frees the script's locks.
+                connection.execute("SELECT set_config('lock_timeout', %s, true)", [_LOCK_WAIT])
+                if has_users and _LOCKS_TABLES.search(script):
+                    connection.execute("LOCK TABLE identity.users IN EXCLUSIVE MODE")
+                connection.execute(script.encode())
+            return
+        except (LockNotAvailable, DeadlockDetected):
+            if attempt == _ATTEMPTS:
+                raise
+            time.sleep(_SECONDS_BETWEEN_ATTEMPTS)
 
 
 def _build_index(builder: Connection, index: str, script: str) -> None:
