@@ -61,7 +61,11 @@ ENTRIES = {
     ),
     "POST /api/v1/team-grants": Entry(_grant, other_company=NO_TEAM),
     "PATCH /api/v1/team-grants/{id}": Entry(
-        _team_grant({"expiresAt": "2999-01-01T00:00:00Z"}), other_company=NO_TEAM_GRANT
+        _team_grant({"expiresAt": "2999-01-01T00:00:00Z"}),
+        other_company=NO_TEAM_GRANT,
+        narrower=NO_TEAM_GRANT,
     ),
-    "POST /api/v1/team-grants/{id}/revoke": Entry(_team_grant(), other_company=NO_TEAM_GRANT),
+    "POST /api/v1/team-grants/{id}/revoke": Entry(
+        _team_grant(), other_company=NO_TEAM_GRANT, narrower=NO_TEAM_GRANT
+    ),
 }

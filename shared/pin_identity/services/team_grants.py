@@ -1,6 +1,7 @@
 """Granting a role to a team, changing that grant, and reading it, at an API caller's request."""
 
 from datetime import datetime
+from functools import cache
 from uuid import UUID, uuid4
 
 from pin_identity.domain import limits
@@ -83,7 +84,8 @@ def revoke(
     team_grant_id: UUID,
     comment: str | None,
 ) -> Written[TeamGrant]:
-    seen = _find(db, team_grant_id, request.caller)
+    ask_placement = cache(ask_placement)
+    seen = read(db, request.caller, ask_placement, team_grant_id)
     needed = request.caller.needs_placement(seen.scope, Right.MANAGE)
     answer = ask_about(seen.scope, ask_placement, needed=needed)
 
@@ -104,7 +106,8 @@ def change_term(
     expires_at: datetime | None,
     comment: str | None,
 ) -> Written[TeamGrant]:
-    seen = _find(db, team_grant_id, request.caller)
+    ask_placement = cache(ask_placement)
+    seen = read(db, request.caller, ask_placement, team_grant_id)
     # As for an assignment's term, chessboard is asked only if the caller has rights in a group.
     # Otherwise all that counts is whose scope it is, which the grant itself shows.
     answer = PlacementAnswer(Placement(seen.scope_organization_id))
