@@ -5,6 +5,7 @@ from uuid import UUID
 from pin_identity.domain import limits
 from pin_identity.domain.audit import Actor, ActorType
 from pin_identity.services import team_joining, teams
+from pin_identity.services.jobs import team_terms
 from pin_identity.services.write import sponsors
 from pin_identity.services.write.change import changing
 from tests.policies.steps import broken_rule, set_policy
@@ -15,6 +16,7 @@ from tests.service.steps import (
     MANAGER_ROLE,
     NO_USER,
     UNAVAILABLE,
+    fan_out_batch,
     finish_fan_out,
     ids,
     listed,
@@ -24,6 +26,7 @@ from tests.support.service import new_id
 from tests.teams.steps import (
     ARCHIVED,
     add,
+    add_members,
     assignments_of,
     edits,
     grant,
@@ -262,6 +265,44 @@ def test_archiving_a_team_ends_all_that_it_gives_for_good(service, company):
     assert grant(manager, team, company.editor).outcome == ARCHIVED
     assert manager.patch(f"/teams/{team}", {"name": "Again"}).outcome == ARCHIVED
     assert service.dump() == before
+
+
+def test_archival_queues_each_member_once_and_fan_out_revokes_a_bounded_number_at_a_time(
+    service, company, monkeypatch
+):
+    manager, users = company.manager, [company.add_user() for _ in range(3)]
+    team, other = new_team(company, *users), granted(company, users[0])
+    places = ({}, {"projectId": company.p1}, {"projectId": company.p2})
+    given = [grant(manager, team, company.editor, **place).ok() for place in places]
+    finish_fan_out(service)
+    set_status(manager, users[1], "Blocked").ok()
+    monkeypatch.setattr(team_terms, "_REVOKES_PER_BATCH", 4)
+
+    manager.post(f"/teams/{team}/archive").ok()
+
+    def left():
+        waiting = service.sql("SELECT 1 FROM identity.fan_out WHERE taken_at IS NOT NULL")
+        return len(waiting), sum(len(holders_of(company, each)) for each in given)
+
+    for expected in ((3, 9), (2, 5), (1, 1), (0, 0)):
+        assert left() == expected
+        fan_out_batch(service)
+    last = [service.outbox(user)[-1] for user in users]
+    assert ids(last, "changeReason") == ["AssignmentRevoked"] * 3
+    assert [len(event["activeAssignments"]) for event in last] == [1, 0, 0]
+    assert holders_of(company, other) == {users[0].id}
+
+
+def test_the_waiting_work_of_an_ended_grant_delays_no_later_one(service, company):
+    manager, large = company.manager, new_team(company)
+    add_members(company, large, 1200)
+    revoke(manager, grant(manager, large, company.editor).ok()).ok()
+    grant(manager, new_team(company, company.employee), company.editor).ok()
+
+    fan_out_batch(service)
+    fan_out_batch(service)
+
+    assert edits(company, company.employee)
 
 
 def test_only_a_direct_assignment_counts_as_a_companys_last_manager(service, company):

@@ -15,7 +15,8 @@ _MEMBERS_PER_READ = 500
 def lock_rival_roles(change: Change, grant: TeamGrant) -> None:
     """Keep the conflicting roles from being granted until the extension has committed.
 
-    Its members are not locked. If the old end passed meanwhile, such a grant would see no conflict.
+    An extension does not lock the team's members. If the old end passed just before its commit, a
+    member would seem to have lost the role, and could be granted one that conflicts with it.
     """
     rivals = _rival_role_ids(change.db, grant)
     for role_id in sorted({grant.role_id, *rivals}):
@@ -26,9 +27,10 @@ def lock_rival_roles(change: Change, grant: TeamGrant) -> None:
 
 
 def require_none(change: Change, grant: TeamGrant) -> None:
-    """A policy can be newer than the assignments that break it. Those stay, but are not extended.
+    """Refuse an extension while any member holds a conflicting role, and name that member.
 
-    The members share one end, so one member's conflict refuses it, and the refusal names them.
+    That happens when the policy is newer than both assignments. They may stay, but not be extended,
+    and since all members share one end, nobody's can be.
     """
     db, company_id = change.db, grant.scope_organization_id
     if not (rival_role_ids := _rival_role_ids(db, grant)):

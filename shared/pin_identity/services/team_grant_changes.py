@@ -8,19 +8,25 @@ access away is queued with its cause, as marks require.
 from collections.abc import Collection, Sequence
 
 from pin_identity.domain.audit import EventType, RevokeReason
-from pin_identity.domain.teams import TeamGrant, of_team_grant
+from pin_identity.domain.teams import Team, TeamGrant, of_team_grant
 from pin_identity.services.write.change import Change
 from pin_identity.store import fan_out, team_grants
 
+_COUNTS = {"pending_members", "kept_out_members"}
+
 
 def lock(change: Change, seen: Collection[TeamGrant]) -> list[TeamGrant]:
-    """Lock these grants, and return them as they are now. A grant's role never changes."""
+    """Lock these grants, and return them as they are now. A grant's role never changes.
+
+    Their counts of members stay as they were seen, since counting again would prolong the locks.
+    """
     for role_id in sorted({grant.role_id for grant in seen}):
         change.locks.role_for_grant(role_id)
-    ids = sorted(grant.team_grant_id for grant in seen)
-    for team_grant_id in ids:
+    counts = {grant.team_grant_id: grant.model_dump(include=_COUNTS) for grant in seen}
+    for team_grant_id in sorted(counts):
         change.locks.team_grant_alone(team_grant_id)
-    return team_grants.lock(change.db, ids)
+    locked = team_grants.lock(change.db, counts.keys())
+    return [grant.but(**counts[grant.team_grant_id]) for grant in locked]
 
 
 def revoke(
@@ -32,6 +38,16 @@ def revoke(
         fan_out.queue_members_revokes(change.db, grant, for_members, change.actor)
     team_grants.renew_roles(change.db, revoked)
     return revoked
+
+
+def revoke_with_team(change: Change, team: Team, locked: Sequence[TeamGrant]) -> None:
+    """Call this while the team still has its members. An overdue grant is left to expire."""
+    running = [grant for grant in locked if grant.is_running(change.now)]
+    if running:
+        for grant in running:
+            _end(change, grant, RevokeReason.TEAM_ARCHIVED, None)
+        fan_out.queue_members_of_archived(change.db, team, change.actor)
+        team_grants.renew_roles(change.db, running)
 
 
 def move_end(change: Change, locked: TeamGrant, new: TeamGrant, comment: str | None) -> None:

@@ -45,7 +45,7 @@ class TeamChanged(Refusal):
 
 @dataclass
 class LockedTeam:
-    """A team with all that it gives or makes one eligible for, to which nothing can be added."""
+    """A team with its grants and eligibilities. While it is locked, it can get no further ones."""
 
     team: Team
     grants: list[HeldGrant]
@@ -54,7 +54,10 @@ class LockedTeam:
 
 
 def ask_about_scopes(db: Database, team_id: UUID, ask_placement: AskPlacement) -> Answers:
-    """Once chessboard has failed, it is not asked again: each wait could take seconds."""
+    """Ask where each scope of the team's grants and eligibilities belongs.
+
+    Once chessboard has failed, it is not asked again: each wait could take seconds.
+    """
     answers: dict[Scope, PlacementAnswer] = {}
     failed = None
     for scope in {each.scope for each in _offers(db, team_id)}:
@@ -153,7 +156,11 @@ def leave(change: Change, team: Team, user_id: UUID, comment: str | None = None)
 def for_member(
     held: HeldGrant, user_id: UUID, answer: PlacementAnswer, comment: str | None = None
 ) -> WantedGrant:
-    """It counts as requested when the team's grant was, so a deleted scope ends both or neither."""
+    """The grant of one member's assignment.
+
+    A project's deletion ends only what was requested before it. The assignment takes the team
+    grant's `requested_at`, so that a deletion ends both or neither.
+    """
     grant = held.grant
     return WantedGrant(
         user_id=user_id,

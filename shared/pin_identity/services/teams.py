@@ -3,7 +3,7 @@
 from uuid import UUID, uuid4
 
 from pin_identity.domain import limits
-from pin_identity.domain.audit import EventType, RevokeReason
+from pin_identity.domain.audit import EventType
 from pin_identity.domain.errors import Code, Refusal
 from pin_identity.domain.teams import Team, TeamStatus, of_team, team_not_found
 from pin_identity.services import team_grant_changes
@@ -65,9 +65,8 @@ def archive(
         if not old.is_archived:
             teams.save(db, new)
             write.record(of_team(EventType.TEAM_ARCHIVED, old, new, comment))
+            team_grant_changes.revoke_with_team(write, old, grants)
             dependents.of_team(write, team_id)
-            running = [grant for grant in grants if grant.is_running(write.now)]
-            team_grant_changes.revoke(write, running, RevokeReason.TEAM_ARCHIVED)
         return write.result(new)
 
 

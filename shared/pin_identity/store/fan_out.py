@@ -2,6 +2,8 @@
 
 A row of `fan_out` means: revoke this assignment, if one is named, and send this user's snapshot.
 That holds whatever its `reason` says, so a release can finish work that a newer one has queued.
+Where no assignment is named, two reasons also have the user's rows from teams brought up to date:
+`AssignmentTermChanged` and `TeamArchived`. Access does not depend on those rows.
 
 A new row is never merged with one that is already waiting for the same user. Fan-out may be working
 on that one with the state from before the new change, so both must be worked.
@@ -12,9 +14,9 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 from uuid import UUID
 
-from pin_identity.domain.audit import Actor
+from pin_identity.domain.audit import Actor, RevokeReason
 from pin_identity.domain.roles import Role
-from pin_identity.domain.teams import TeamGrant
+from pin_identity.domain.teams import Team, TeamGrant
 from pin_identity.domain.tenants import ALL_COMPANIES, Within
 from pin_identity.store import tenants
 from pin_identity.store.database import Database
@@ -106,6 +108,17 @@ def queue_members_revokes(db: Database, grant: TeamGrant, reason: str, actor: Ac
         f"SELECT user_id, assignment_id, {_ORIGIN}, {_TAKES_AWAY} {_OF_TEAM_GRANT}",
         team_grant_id=grant.team_grant_id,
         **_origin(reason, actor, grant.scope_organization_id),
+    )
+
+
+def queue_members_of_archived(db: Database, team: Team, actor: Actor) -> None:
+    """One row for each member. One for each of their assignments could be millions."""
+    _queue_many(
+        db,
+        f"""SELECT user_id, NULL, {_ORIGIN}, {_TAKES_AWAY} FROM identity.team_members
+        WHERE team_id = %(team_id)s ORDER BY user_id""",
+        team_id=team.team_id,
+        **_origin(RevokeReason.TEAM_ARCHIVED, actor, team.company_id),
     )
 
 

@@ -1,6 +1,6 @@
 """The rows of `role_assignments` that teams' grants have made."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
@@ -29,6 +29,20 @@ def of_member(db: Database, team_id: UUID, user_id: UUID) -> list[Assignment]:
         many(Assignment),
         team_id=team_id,
         user_id=user_id,
+    )
+
+
+def from_archived_teams(db: Database, user_ids: Sequence[UUID], *, limit: int) -> list[Assignment]:
+    """The Active ones whose grants ended with their teams, user by user in the order given."""
+    return db.query(
+        f"""SELECT a.* FROM unnest(%(ids)s::uuid[]) WITH ORDINALITY AS given (id, number), LATERAL (
+            {SELECT} WHERE user_id = given.id AND status = 'Active' AND (
+                SELECT end_reason FROM identity.team_grants g
+                WHERE g.team_grant_id = a.team_grant_id) = 'TeamArchived' OFFSET 0) a
+        ORDER BY number LIMIT %(limit)s""",
+        many(Assignment),
+        ids=as_array(user_ids),
+        limit=limit,
     )
 
 

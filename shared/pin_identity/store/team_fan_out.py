@@ -107,6 +107,16 @@ def remove(db: Database, team_grant_id: UUID, user_ids: Sequence[UUID]) -> None:
     )
 
 
+def remove_all(db: Database, team_grant_id: UUID) -> None:
+    """For a grant that has ended. Rows that another transaction holds are left to it."""
+    db.execute(
+        """DELETE FROM identity.team_fan_out WHERE ctid = ANY (ARRAY(
+            SELECT ctid FROM identity.team_fan_out WHERE team_grant_id = %(id)s
+            FOR UPDATE SKIP LOCKED))""",
+        id=team_grant_id,
+    )
+
+
 def remove_member(db: Database, team_id: UUID, user_id: UUID) -> None:
     db.execute(
         """DELETE FROM identity.team_fan_out

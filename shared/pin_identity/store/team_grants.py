@@ -79,7 +79,7 @@ def find(db: Database, team_grant_id: UUID, *, company_id: UUID) -> TeamGrant | 
 
 
 def active(db: Database, team_id: UUID) -> list[TeamGrant]:
-    """Overdue ones too."""
+    """The team's Active grants, including those past their end that the job has yet to expire."""
     sql = f"{_SELECT_UNCOUNTED} WHERE team_id = %(id)s AND status = 'Active'"
     return db.query(sql, many(TeamGrant), id=team_id)
 
@@ -95,9 +95,9 @@ def origins(db: Database, team_grant_ids: Collection[UUID]) -> dict[UUID, Origin
 
 
 def lock(db: Database, team_grant_ids: Collection[UUID]) -> list[TeamGrant]:
-    """Wait for these rows, to change them. Expiry and a scope's deletion take no other lock."""
+    """Lock these rows, which keeps out expiry and a scope's deletion: they lock only the row."""
     return db.query(
-        f"""{_SELECT} WHERE team_grant_id = ANY (%(ids)s::uuid[])
+        f"""{_SELECT_UNCOUNTED} WHERE team_grant_id = ANY (%(ids)s::uuid[])
         ORDER BY team_grant_id FOR NO KEY UPDATE""",
         many(TeamGrant),
         ids=as_array(team_grant_ids),

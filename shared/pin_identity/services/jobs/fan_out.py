@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from pin_identity import telemetry
 from pin_identity.domain.assignments import AssignmentStatus
-from pin_identity.domain.audit import Actor, ActorType
+from pin_identity.domain.audit import Actor, ActorType, RevokeReason
 from pin_identity.services.jobs import team_fan_out, team_terms
 from pin_identity.services.jobs.runner import Batch, Chore, ShouldStop, run_batch, run_chore
 from pin_identity.services.write import dependents
@@ -97,19 +97,19 @@ def start_on(db: Database, actor: Actor, work_ids: Sequence[int]) -> None:
 
 
 def work(change: Change, rows: Sequence[Work]) -> None:
+    rows = _after_teams_archival(change, rows)
     named = [row.assignment_id for row in rows if row.assignment_id]
     found = assignments.find_all(change.db, named) if named else []
     active = {each.assignment_id: each for each in found if each.status is AssignmentStatus.ACTIVE}
     with_new_terms = {}
     for row in rows:
-        # Each event continues the trace of the request that caused it.
-        change.actor = Actor(ActorType.SYSTEM, row.correlation_id, row.traceparent)
-        if row.assignment_id is None:
+        change.actor = _actor_of(row)
+        if row.assignment_id is None and row.reason != RevokeReason.TEAM_ARCHIVED:
             change.announce(row.user_id, row.reason, cause=row.cause)
             if row.reason == ChangeReason.ASSIGNMENT_TERM_CHANGED:
                 with_new_terms[row.user_id] = change.actor
             continue
-        if assignment := active.pop(row.assignment_id, None):
+        if row.assignment_id and (assignment := active.pop(row.assignment_id, None)):
             change.revoke(assignment, row.reason)
         # Even if someone else has ended the assignment, their snapshot may still be unsent, and it
         # does not carry this cause. So the cause always gets a snapshot to travel with.
@@ -117,3 +117,20 @@ def work(change: Change, rows: Sequence[Work]) -> None:
     if with_new_terms:
         team_terms.copy_ends(change, with_new_terms)
     fan_out.remove(change.db, [row.work_id for row in rows])
+
+
+def _after_teams_archival(change: Change, rows: Sequence[Work]) -> Sequence[Work]:
+    """Revoke what archived teams gave. Return the rows but those that need another batch."""
+    members = [row for row in rows if row.reason == RevokeReason.TEAM_ARCHIVED]
+    if not members:
+        return rows
+    actors = {row.user_id: _actor_of(row) for row in members}
+    unfinished = team_terms.revoke_from_archived_teams(change, actors)
+    change.write_assignments()
+    staying = {row.work_id for row in members if row.user_id in unfinished}
+    return [row for row in rows if row.work_id not in staying]
+
+
+def _actor_of(row: Work) -> Actor:
+    """Each event continues the trace of the request that caused it."""
+    return Actor(ActorType.SYSTEM, row.correlation_id, row.traceparent)

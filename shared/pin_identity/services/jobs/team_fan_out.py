@@ -67,9 +67,11 @@ def _run_turn(
 def _give(change: Change, held: HeldGrant, rows: Sequence[Waiting]) -> None:
     """The grant may have ended, and a member may have left, since the work was queued."""
     db, grant, user_ids = change.db, held.grant, [row.user_id for row in rows]
-    team_fan_out.remove(db, grant.team_grant_id, user_ids)
     if not grant.is_running(change.now):
+        # All of it goes at once, since the company's later grants wait behind it.
+        team_fan_out.remove_all(db, grant.team_grant_id)
         return
+    team_fan_out.remove(db, grant.team_grant_id, user_ids)
     members, answer = team_members.among(db, grant.team_id, user_ids), _placement(db, grant)
     orders = [
         Order(
@@ -92,8 +94,11 @@ def _give(change: Change, held: HeldGrant, rows: Sequence[Waiting]) -> None:
 
 
 def _placement(db: Database, grant: TeamGrant) -> PlacementAnswer:
-    """The relay never calls chessboard. The scope exists, or its deletion would have ended the
-    grant. A project's group, which decides what conflicts with it, comes from the catalog."""
+    """What chessboard would say about the scope, for the relay, which never calls it.
+
+    The scope exists, or its deletion would have ended the grant. A project's group, which decides
+    what conflicts with it, comes from the catalog.
+    """
     company_id, project_id = grant.scope_organization_id, grant.scope_project_id
     entry = catalog.find(db, project_id, company_id=company_id) if project_id else None
     return PlacementAnswer(Placement(company_id, entry.project_group_id if entry else None))
