@@ -128,7 +128,7 @@ def test_any_number_of_look_ups_by_name_reads_each_list_once(stack, named, monke
         with signed_in(None) as directory:
             company = directory.one_company()
             for _ in range(100):
-                assert str(directory.locate_user("nina orlova", company)[1]) == nina.id
+                assert str(directory.users.locate("nina orlova", company)[1]) == nina.id
                 assert (
                     str(directory.scope_id("Hilltop", ScopeType.PROJECT, company)) == named.second
                 )

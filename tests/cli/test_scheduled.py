@@ -152,3 +152,10 @@ def test_a_block_with_a_date_takes_nothing_yet_and_can_be_called_off(company):
     assert manager.ask(*block, "--cancel")["blockAt"] is None
     latest = [row[-1] for row in rows(manager.run("audit", "--user", "Anna").stdout)[:2]]
     assert (latest[0], latest[1][:16]) == ("no longer has a leaving date", "to be blocked on")
+
+
+def test_revoking_all_says_which_were_revoked_and_which_cancelled(company):
+    anna = company.hire_editor()
+    company.grant(anna, "editor", "--project", company.first, "--from", ahead(days=3))
+    said = company.manager.run("revoke", "--all", "--user", anna.id, "--yes").stdout
+    assert "Revoked 1 assignment, and cancelled 1 scheduled grant." in said

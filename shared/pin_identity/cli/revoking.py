@@ -70,9 +70,9 @@ def revoke_all(
         if any(isinstance(each, Assignment) and each.team_grant_id for each in found):
             note(_TEAM_KEEPS_ITS_GRANT)
         if found and not manner.dry_run:
-            confirmation.confirm(f"Revoke {selection.count(found)}?", yes=manner.yes)
+            confirmation.confirm(f"{selection.ending(found)}?", yes=manner.yes)
             sent = bulk.send_all(sorted(found, key=ending.turn), ending.send)
-            say(f"Revoked {selection.count(sent.done)}.")
+            say(f"{selection.ending(sent.done, past=True)}.")
     report_all(directory, sent, listing.describe, manner, seconds)
 
 

@@ -16,11 +16,12 @@ from pin_identity.domain.assignments import AssignmentStatus
 
 Given = Assignment | TeamGrant | ScheduledGrant | Membership
 
-_NOUNS = {
-    Assignment: "assignment",
-    TeamGrant: team_views.GRANT_NOUN,
-    ScheduledGrant: scheduled_views.NOUN,
-    Membership: "membership",
+# What each kind is called, and the verb for ending it, with that verb's past tense.
+_WORDS = {
+    Assignment: ("assignment", "revoke", "revoked"),
+    TeamGrant: (team_views.GRANT_NOUN, "revoke", "revoked"),
+    ScheduledGrant: (scheduled_views.NOUN, "cancel", "cancelled"),
+    Membership: ("membership", "remove", "removed"),
 }
 
 
@@ -48,9 +49,20 @@ def find_active(
 
 def count(items: Sequence[Given]) -> str:
     """As in "3 assignments and 1 team grant"."""
-    counts = {noun: sum(isinstance(each, kind) for each in items) for kind, noun in _NOUNS.items()}
+    counts = {w[0]: sum(isinstance(each, kind) for each in items) for kind, w in _WORDS.items()}
     *first, last = [counted(n, noun) for noun, n in counts.items() if n] or ["0 assignments"]
     return f"{', '.join(first)} and {last}" if first else last
+
+
+def ending(items: Sequence[Given], *, past: bool = False) -> str:
+    """As in "Revoke 3 assignments, and cancel 1 scheduled grant"."""
+    by_verb: dict[str, list[Given]] = {}
+    for kind, (_, verb, in_past) in _WORDS.items():
+        by_verb.setdefault(in_past if past else verb, []).extend(
+            each for each in items if isinstance(each, kind)
+        )
+    parts = [f"{verb} {count(some)}" for verb, some in by_verb.items() if some]
+    return ", and ".join(parts).capitalize() or "Nothing was changed"
 
 
 class Listing:
