@@ -108,7 +108,7 @@ def test_revoking_all_cancels_what_matches_and_revoking_one_says_what_is_to_come
 
     shown = manager.run("revoke", "--all", "--user", "Anna", typed="n\n", status=1)
     assert "To cancel: 1 scheduled grant" in shown.stdout
-    assert "Revoke 1 assignment and 1 scheduled grant?" in shown.stderr
+    assert "Revoke 1 assignment, and cancel 1 scheduled grant?" in shown.stderr
     assert len(named.waiting()) == 2
 
     ended = manager.ask("revoke", "--all", "--user", "Anna", "--yes")
