@@ -117,7 +117,7 @@ MUTATIONS = {
         "pin_identity/workflows/requests/request_store.py",
         "WHERE request_id = %(id)s FOR NO KEY UPDATE",
         "WHERE request_id = %(id)s",
-        CALM,
+        [*CALM, "--operations=4000"],
         ["FAILED  each start decision and end happens at most once"],
     ),
     "sponsor-of-a-start": Mutation(

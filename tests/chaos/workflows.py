@@ -20,7 +20,7 @@ class Workflows:
             self._change_eligibility: 20,
             self._ask: 130,
             self._decide_request: 30,
-            self._decide_request_twice: 20,
+            self._decide_request_twice: 35,
             self._let_lapse: 12,
             self._release: 15,
             self._open_review: 15,
@@ -67,7 +67,8 @@ class Workflows:
         """At the same moment. At most one can succeed."""
         if id_ := self._requests.pick(random):
             self._requests.forget(id_)
-            verbs = "approve", random.choice(["approve", *_KINDS])
+            # An approval takes longer to reach its lock, so it seldom meets a denial there.
+            verbs = random.choice([["approve", "approve"], ["approve", "deny"], ["deny", "cancel"]])
             for reply in self._company.race(random, *[_deciding(id_, verb) for verb in verbs]):
                 self._note(reply)
 
