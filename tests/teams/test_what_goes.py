@@ -1,12 +1,15 @@
 """What goes, goes whole: archiving or deleting a thing ends all that names it, for good."""
 
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
 
+from pin_identity.domain.audit import Actor, ActorType
+from pin_identity.services.jobs import fan_out
 from tests.requests.steps import allow, ask
 from tests.schedules.steps import schedule
-from tests.service.steps import NO_CHESSBOARD, finish_fan_out, race, set_status
+from tests.service.steps import NO_CHESSBOARD, fan_out_batch, finish_fan_out, race, set_status
 from tests.service.test_deleted_scopes import batch, clean, upserted
 from tests.support.service import new_id
 from tests.teams import steps as teams
@@ -97,6 +100,32 @@ def test_what_was_under_way_when_chessboard_deleted_its_project_is_ended_too(ser
     finish_fan_out(service)
 
     assert company.manager.get(made.headers["Location"])["status"] == "Cancelled"
+
+
+@pytest.mark.parametrize("late", ["fan-out", "the team's grant"])
+def test_members_revokes_are_queued_as_soon_as_a_deleted_project_ends_their_teams_grant(
+    service, company, late
+):
+    manager, team = company.manager, teams.new_team(company, company.employee)
+    give = partial(teams.grant, manager, team, company.editor, projectId=company.p1)
+
+    def delete(project):
+        service.chessboard.delete(project)
+        service.clean_scopes(batch(upserted(project, company.id, deleted=True)))
+
+    if late == "fan-out":
+        given = give().ok()
+        race(service, partial(fan_out_batch, service), partial(delete, company.p1))
+    else:
+        given, _ = race(service, give, partial(delete, company.p1), table="team_grants")
+        actor, db = Actor(ActorType.SYSTEM, new_id()), service.environment.database()
+        fan_out.next_batch(db, actor, limit=500, should_stop=lambda: False)
+        delete(company.p2)  # Any later deletion ends what was under way in an earlier one.
+
+    assert manager.get(teams.path(given))["endReason"] == "ScopeDeleted"
+    assert len(service.sql("SELECT 1 FROM identity.fan_out WHERE taken_at IS NOT NULL")) == 1
+    finish_fan_out(service)
+    assert teams.holders_of(company, given) == set()
 
 
 def test_deleting_a_group_in_the_catalog_ends_all_in_its_projects(service, company):

@@ -38,6 +38,5 @@ def follow(
         return 0
     with changing(db, actor) as change:
         queued = fan_out.queue_deleted_scope(db, actor, project_id=project_id, owner_id=owner_id)
-        # A member whom a team's grant reaches just now is found by the recheck, as any grant is.
         dependents.of_deleted_projects(change)
     return queued

@@ -210,6 +210,24 @@ def queue_deleted_scope(
     )
 
 
+def queue_members_in_deleted(db: Database, actor: Actor, team_grant_ids: Collection[UUID]) -> None:
+    """For grants that a project's deletion has just ended: queue the revokes that it missed."""
+    # EXCEPT reads the queue once, as in `queue_stale`.
+    _queue_many(
+        db,
+        f"""SELECT user_id, assignment_id, %(reason)s, %(correlation_id)s, %(traceparent)s,
+            (SELECT company_id FROM identity.users u WHERE u.user_id = missed.user_id),
+            {_TAKES_AWAY}
+        FROM (
+            SELECT user_id, assignment_id FROM identity.role_assignments
+            WHERE team_grant_id = ANY (%(ids)s::uuid[]) AND status = 'Active'
+            EXCEPT SELECT user_id, assignment_id FROM identity.fan_out WHERE reason = %(reason)s
+        ) missed ORDER BY user_id""",
+        ids=as_array(team_grant_ids),
+        **_origin(ChangeReason.SCOPE_DELETED, actor, None),
+    )
+
+
 def recheck_deleted_scopes(db: Database, *, after: timedelta) -> None:
     """Queue the revokes of grants that were under way when their project was deleted."""
     db.execute(

@@ -13,7 +13,7 @@ from pydantic_core import to_jsonable_python
 from pin_identity.domain.audit import EventType, Fact, RevokeReason
 from pin_identity.domain.directory import User
 from pin_identity.services.write.change import Change
-from pin_identity.store import dependents
+from pin_identity.store import dependents, fan_out
 from pin_identity.store.dependents import (
     ELIGIBILITIES,
     REQUESTS,
@@ -58,8 +58,13 @@ def of_scopes(change: Change, company_id: UUID, scope_ids: Collection[UUID]) -> 
 
 
 def of_deleted_projects(change: Change) -> None:
-    """For the projects that chessboard has deleted or given away, and that await their recheck."""
-    _end(change, _ALL, dependents.IN_DELETED_PROJECT, RevokeReason.SCOPE_DELETED)
+    """For the projects that chessboard has deleted or given away, and that await their recheck.
+
+    A team's grant may have reached members since the deletion queued its revokes. They lose their
+    access here, so marks must learn of it now, and not at the recheck.
+    """
+    if ended := _end(change, _ALL, dependents.IN_DELETED_PROJECT, RevokeReason.SCOPE_DELETED):
+        fan_out.queue_members_in_deleted(change.db, change.actor, ended)
 
 
 def recovered_requests(change: Change, request_ids: Collection[UUID]) -> None:
@@ -70,8 +75,12 @@ def recovered_requests(change: Change, request_ids: Collection[UUID]) -> None:
 
 def _end(
     change: Change, tables: Collection[Table], condition: str, reason: str, **values: object
-) -> None:
-    """An import can schedule a role for a whole company, so the rows are not all held at once."""
+) -> list[UUID]:
+    """End the rows, and return the ids of the team grants among them.
+
+    An import can schedule a role for a whole company, so the rows are not all held at once.
+    """
+    team_grant_ids: list[UUID] = []
     db, by, now = change.db, change.actor.user_id, change.now
     for table in tables:
         while True:
@@ -80,9 +89,12 @@ def _end(
             )
             for row in rows:
                 change.record(_fact(table, row, reason))
+            if table is TEAM_GRANTS:
+                team_grant_ids += [row["team_grant_id"] for row in rows]
             if len(rows) < _ROWS_AT_ONCE:
                 break
             change.write_facts()
+    return team_grant_ids
 
 
 def _fact(table: Table, row: Row, reason: str) -> Fact:
