@@ -27,8 +27,8 @@ _POLICY = {"roleId": examples.ROLE, **_SET, "listedBy": []}
 
 class PutPolicy(Input):
     max_term: Term | None = Field(None, description="Leave it out to allow any term.")
-    comment_required: StrictBool = False
-    self_grant: StrictBool = True
+    comment_required: StrictBool | None = Field(None, description="Left out, it is false.")
+    self_grant: StrictBool | None = Field(None, description="Left out, it is true.")
     conflicts_with: list[Id] = Field(default_factory=list, max_length=limits.CONFLICTS_PER_ROLE)
 
     @classmethod
@@ -78,7 +78,8 @@ def put_policy(call: Call[PutPolicy]) -> Written[Policy]:
 
     A rule that is left out no longer binds. The caller's right must have no end date.
     """
-    return policies.put(call.db, call.request, Policy(role_id=call.id, **dict(call.input)))
+    rules = {name: value for name, value in call.input if value is not None}
+    return policies.put(call.db, call.request, Policy(role_id=call.id, **rules))
 
 
 @api.route(

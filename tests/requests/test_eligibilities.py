@@ -157,6 +157,17 @@ def test_an_eligibility_ends_at_its_instant_and_then_frees_its_place(service, co
     assert [e["reason"] for e in service.audit(type="EligibilityRevokedEvent")] == ["Expired"]
 
 
+def test_a_team_has_a_limit_of_its_own(service, company, monkeypatch):
+    monkeypatch.setattr(limits, "ELIGIBILITIES_PER_TEAM", 1)
+    team, other = new_team(company), new_team(company)
+    first = allow(company.manager, company.editor, teamId=team).ok()
+
+    assert allow(company.manager, company.editor, teamId=team).outcome == TOO_MANY
+    assert allow(company.manager, company.editor, teamId=other).status == 201
+    let_expire(service, first)
+    assert allow(company.manager, company.editor, teamId=team).status == 201
+
+
 def test_a_lapsed_sponsor_gives_nothing_and_is_told_of_once_until_it_is_adopted(service, company):
     sponsor, user = company.add_manager(), company.employee
     eligibility = allow(sponsor, company.editor, userId=user.id).ok()

@@ -23,6 +23,7 @@ from pin_identity.services.write.writing import Write, WriteRequest, Written, wr
 from pin_identity.store import team_members, teams, users
 from pin_identity.store.database import Database
 from pin_identity.workflows.requests import eligibility_store, reading, records
+from pin_identity_consumer.decision import has_ended
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,7 +65,7 @@ def create(
             covers_grantor=_is_self_service(db, wanted, caller),
         )
         role = check_offer(write, caller, offer)
-        _require_room(db, company_id, write.now)
+        _require_room(db, company_id, wanted.team_id, write.now)
 
         new = Eligibility(
             eligibility_id=uuid4(),
@@ -213,7 +214,15 @@ def _require_users(db: Database, wanted: WantedEligibility, company_id: UUID) ->
             raise Refusal(Code.USER_STATUS, f"The user {user_id} is Archived.")
 
 
-def _require_room(db: Database, company_id: UUID, now: datetime) -> None:
+def _require_room(db: Database, company_id: UUID, team_id: UUID | None, now: datetime) -> None:
+    """A team has a limit of its own, since adding a member checks each of its eligibilities."""
+    of_team = teams.eligibilities(db, team_id) if team_id else []
+    if (
+        sum(not has_ended(each.expires_at, now) for each in of_team)
+        >= limits.ELIGIBILITIES_PER_TEAM
+    ):
+        most = f"at most {limits.ELIGIBILITIES_PER_TEAM} Active eligibilities"
+        raise Refusal(Code.TOO_MANY, f"A team can have {most}.")
     if eligibility_store.count_active(db, company_id, now) >= limits.ELIGIBILITIES_PER_COMPANY:
         raise Refusal(
             Code.TOO_MANY,
