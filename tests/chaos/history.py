@@ -97,7 +97,8 @@ class History:
         snapshots = [each for each in evidence.published if restore.lost(each["occurredAt"])]
         since = (event for event in reversed(evidence.audit) if event.committed_at > backup)
         changes = {subject_of(event): event.committed_at for event in since}  # The first of each.
-        # An assignment of an archived role gives nothing, and waits for fan-out to revoke it.
+        # An assignment of an archived role, or of a team's grant that has ended, gives nothing. It
+        # only waits for fan-out to revoke it.
         archived = {
             event.role_id
             for event in evidence.audit
@@ -111,12 +112,19 @@ class History:
                     self.taken_again[fact] = restore
                     changed = changes.get(fact[0] if isinstance(fact, tuple) else fact, NEVER)
                     row = self._assignments.get(fact)
-                    if min(end, changed) > recovered and not (row and row.role_id in archived):
+                    is_void = row and (
+                        row.role_id in archived or self._lost_its_team(row, recovered)
+                    )
+                    if min(end, changed) > recovered and not is_void:
                         self.kept_by_recover.append(fact)
         for fact, spans in lost.items():
             self._lost_spans[fact] += [
                 Span(start, min(end, recovered)) for start, end in spans if end > backup
             ]
+
+    def _lost_its_team(self, assignment, by):
+        visible_at, grant = by + COMMIT_TO_VISIBLE, assignment.team_grant_id
+        return grant and not self.held(grant, visible_at, visible_at)
 
 
 def _spans(audit, acknowledged, assignments):

@@ -19,6 +19,7 @@ from pin_identity.local.postgres import Postgres
 from pin_identity.local.workers import LIMITS, Function, FunctionFailed
 from pin_identity_consumer.events import TOPIC
 from pin_identity_consumer.kafka.reader import Reader
+from tests.chaos.bystanders import Bystanders, DirectHolders, TeamMembers
 from tests.chaos.link import Link
 from tests.support.service import APIS, APPLICATION_LOGIN, Reply, new_id, serves
 from tools.apache_kafka import ApacheKafka
@@ -75,7 +76,8 @@ class System:
         return result
 
     def add_bystanders(self, random):
-        return random.choice(self.companies).add_bystanders()
+        one, another = random.sample(self.companies, 2)
+        return Bystanders(one.add_bystanders(DirectHolders), another.add_bystanders(TeamMembers))
 
     def follow(self, **options):
         return AccessCache.follow(bootstrap_servers=self.bootstrap_servers, **options)

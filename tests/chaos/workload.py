@@ -3,7 +3,6 @@
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.chaos.bystanders import Bystanders
 from tests.chaos.client import Operation, now
 from tests.chaos.planning import Planning
 from tests.chaos.recent import Recent
@@ -14,7 +13,7 @@ from tests.support.service import SYSTEM_ROLE, new_id
 COMPANIES, MANAGERS, MEMBERS, ROLES = 4, 3, 10, 3
 PERMISSIONS = ["deal.read", "deal.edit", "doc.read", "doc.edit"]
 MANAGER_ROLE = SYSTEM_ROLE["developer-manager"]
-_WATCHED_BYSTANDERS = 21
+_WATCHED_BYSTANDERS = 20
 _OF_ONE_USER = {"userId", "accessVersion"}
 
 
@@ -69,8 +68,8 @@ class Company:
     def watched_users(self):
         return [*self.members, *self._bystanders]
 
-    def add_bystanders(self):
-        bystanders = Bystanders(self.do, self._add_user, PERMISSIONS)
+    def add_bystanders(self, kind):
+        bystanders = kind(self.do, self._add_user, PERMISSIONS)
         self._bystanders.extend(bystanders.users)
         return bystanders
 
