@@ -152,7 +152,7 @@ def decide_review_items(call: Call[ReviewDecisions]) -> Written[Review]:
     input=ReviewClosing,
     reply=Review,
     writes=True,
-    errors=[Code.REVIEW_NOT_FOUND],
+    errors=[Code.REVIEW_NOT_FOUND, Code.DELEGATION_EXCEEDED],
     reply_example=examples.CLOSED_REVIEW,
 )
 def close_review(call: Call[ReviewClosing]) -> Written[Review]:

@@ -4,7 +4,7 @@ import pytest
 
 from pin_identity.store import pending
 from pin_identity.workflows.reviews import chores, closing
-from tests.requests.steps import NOT_ELIGIBLE, allow, ask, change
+from tests.requests.steps import EXCEEDED, NOT_ELIGIBLE, allow, ask, change
 from tests.reviews.steps import (
     LAST_MANAGER,
     close,
@@ -159,6 +159,33 @@ def test_only_a_strict_company_keeps_a_holder_of_roles(service, strict):
     counts = close(company.manager, review)["outcomes"]
 
     assert (counts["spared"], counts["revoked"]) == ((1, 1) if strict else (0, 2))
+
+
+def test_a_temporary_manager_cannot_keep_their_own_role_by_closing_early(service):
+    company = service.add_company(strict=True)
+    temporary = company.add_manager(expiresAt=service.instant(hours=2))
+    role_id = company.editor
+    own = company.manager.grant(temporary, role_id).ok()
+    review = named(company, ifUnanswered="Revoke", roleId=role_id)
+
+    assert close(temporary, review).outcome == EXCEEDED
+
+    assert reread(company.manager, review)["status"] == "Open"
+    let_fall_due(service, review)
+    close(temporary, review).ok()
+    assert status_of(service, own) == "Revoked"
+
+
+@pytest.mark.parametrize("but", ["not strict", "permanent", "keeps unanswered", "all answered"])
+def test_any_other_early_close_is_allowed(service, but):
+    company = service.add_company(strict=but != "not strict")
+    term = {} if but == "permanent" else {"expiresAt": service.instant(hours=2)}
+    closer = company.add_manager(**term)
+    review = named(company, ifUnanswered="Keep" if but == "keeps unanswered" else "Revoke")
+    if but == "all answered":
+        mark(company.employee, review, "Keep", company.management, closer.management)
+
+    assert close(closer, review).ok()["status"] == "Closed"
 
 
 @pytest.mark.parametrize("close_is_first", [True, False])

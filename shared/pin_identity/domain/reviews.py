@@ -114,6 +114,12 @@ class Review(Resource):
         ran_out = self.closed_at is not None and self.closed_at >= self.due_at
         return ran_out and self.if_unanswered is Verdict.REVOKE
 
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether an early close keeps unanswered items that `due_at` would have revoked."""
+        is_early = self.closed_at is not None and self.closed_at < self.due_at
+        return is_early and self.if_unanswered is Verdict.REVOKE and self.progress.undecided > 0
+
     def takes_decisions(self, now: datetime) -> bool:
         """It takes none from `due_at` on, whether or not the job has closed it yet."""
         return self.status is ReviewStatus.OPEN and now < self.due_at

@@ -1,6 +1,7 @@
 """Reviews of access."""
 
 from dataclasses import dataclass
+from math import inf
 
 from tests.model.model import Assignment, Record, covers
 from tests.model.operations.rules import (
@@ -79,6 +80,9 @@ def decide(model, caller, review, item, decision):
 def close_review(model, caller, review):
     refuse(managing(model, caller, (), _HIDDEN))
     if review.status == "Open":
+        is_early = model.now < review.due and not all(item.decision for item in review.items)
+        if is_early and review.if_unanswered == "Revoke":
+            refuse(delegable(model, caller, (), inf))
         _close(model, review)
 
 

@@ -55,7 +55,10 @@ def close(
         closing = _begin(write, old)
         first_rows = write.locks.claim(fan_out_turns.only(closing.work_ids))
         locked = eligibilities.lock(write, closing.eligibility_ids)
-        write.authorize()
+        caller = write.authorize()
+        if closing.closed.is_cut_short:
+            # What the review would have revoked stays, and that may be the caller's own access.
+            caller.require_permanent(companies.find(db, old.scope_organization_id), Right.MANAGE)
         _finish(write, old, closing.closed, locked, comment)
         fan_out.work(write, first_rows)
         if old.progress.items > OUTCOMES_AT_ONCE:
