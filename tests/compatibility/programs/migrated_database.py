@@ -10,6 +10,9 @@ import psycopg
 import pytest
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
+_REFERRING = """SELECT DISTINCT relname FROM pg_constraint JOIN pg_class c ON c.oid = conrelid
+    WHERE contype = 'f'"""
+
 
 class Fixtures:
     @pytest.fixture
@@ -21,6 +24,18 @@ class Fixtures:
             server.execute(f"DROP DATABASE IF EXISTS {original}_copy WITH (FORCE)")
             server.execute(f"CREATE DATABASE {original}_copy TEMPLATE {original}")
         return make_conninfo(url, dbname=f"{original}_copy")
+
+    @pytest.fixture(autouse=True)
+    def restore_newer_tables_too(self, request, monkeypatch):
+        """Release 0.1's tests imitate a restore by truncating and refilling a list of tables.
+
+        PostgreSQL truncates a table only together with those that refer to it, so the list gets
+        today's tables that do.
+        """
+        if restored := getattr(request.module, "RESTORED", None):
+            with psycopg.connect(os.environ["PIN_TEST_MIGRATED_URL"]) as database:
+                newer = [name for (name,) in database.execute(_REFERRING) if name not in restored]
+            monkeypatch.setattr(request.module, "RESTORED", restored + newer)
 
 
 @pytest.hookimpl(trylast=True)
