@@ -37,7 +37,7 @@ test: $(READY) ## Run the tests, on real PostgreSQL and the embedded broker
 test-kafka: $(READY) ## Run the Kafka tests on Apache Kafka; needs Java 17 and Maven
 	PIN_TEST_KAFKA=apache $(BIN)/pytest -n 3 -m '(kafka or apache_kafka) and not deployment'
 
-test-slow: $(READY) ## Run the long tests: the README, the package, schemathesis, operators' drills
+test-slow: $(READY) ## Run the long tests: the model, the README, the package, schemathesis, operators' drills
 	$(BIN)/pytest -n auto -m 'slow and not apache_kafka and not deployment'
 
 # The tests that depend most on the server's version: migrations, logins, locks and query plans.

@@ -1,5 +1,8 @@
+import functools
+import gc
 import os
 
+import typer.testing
 from hypothesis import HealthCheck, settings
 
 pytest_plugins = ["tests.support.kafka", "tests.support.service", "tests.support.stack"]
@@ -23,6 +26,20 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+# Typer's test runner builds all the commands anew for each one that it runs, which takes longer
+# than running it.
+typer.testing._get_command = functools.cache(typer.testing._get_command)
+
+
+def pytest_collection_modifyitems(items):
+    """A worker's local stack keeps polling until the end, so the tests that need it go last."""
+    items.sort(key=lambda item: "stack" in item.fixturenames)
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector all that has been imported and collected, since it stays."""
+    gc.freeze()
 
 
 def pytest_xdist_auto_num_workers():

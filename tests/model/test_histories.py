@@ -43,6 +43,7 @@ REACHED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(120 + 15 * HISTORIES)
 def test_the_service_and_its_consumers_agree_with_the_model(service):
     followed = []
