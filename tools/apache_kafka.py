@@ -27,7 +27,8 @@ from typing import NamedTuple, Self
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
-from kafka import KafkaAdminClient
+from kafka import KafkaAdminClient, TopicPartition
+from kafka.admin import OffsetSpec
 
 _POM = Path(__file__).parent / "kafka" / "pom.xml"
 _CACHE = Path(__file__).parent.parent / ".cache"
@@ -151,16 +152,21 @@ class ApacheKafka:
         self, name: str, partitions: int, configs: Mapping[str, object] | None = None
     ) -> None:
         settings = {key: str(value) for key, value in (configs or {}).items()}
-        with self.admin() as admin:
-            admin.create_topics(
-                {name: {"num_partitions": partitions, "configs": settings}}, wait_for_metadata=True
-            )
+        self._create_topic(name, partitions, {"num_partitions": partitions, "configs": settings})
 
     def create_topic_on(self, name: str, brokers: Sequence["ApacheKafka"]) -> None:
         """Create a topic whose partition N has its only replica on `brokers[N]`."""
         replicas = {partition: [broker.node_id] for partition, broker in enumerate(brokers)}
+        self._create_topic(name, len(brokers), {"assignments": replicas})
+
+    def _create_topic(self, name: str, partitions: int, layout: Mapping[str, object]) -> None:
         with self.admin() as admin:
-            admin.create_topics({name: {"assignments": replicas}}, wait_for_metadata=True)
+            admin.create_topics({name: layout}, wait_for_metadata=True)
+            # The metadata names a partition's leader before that broker is ready to serve it.
+            # This call asks again until every leader answers.
+            admin.list_partition_offsets(
+                {TopicPartition(name, each): OffsetSpec.LATEST for each in range(partitions)}
+            )
 
     def _java(self) -> list[str]:
         logging = "-Dorg.slf4j.simpleLogger"

@@ -1,6 +1,5 @@
 """A following cache reads marks from the broker, with and without `max_lag`."""
 
-import logging
 import threading
 from datetime import UTC, datetime, timedelta
 
@@ -26,7 +25,14 @@ from tests.consumer.events import (
     refusal,
 )
 from tests.consumer.marks import mark, send_mark
-from tests.support.kafka import PARTITIONS, add_mark_topics, delete_topic, produce, publish
+from tests.support.kafka import (
+    PARTITIONS,
+    add_mark_topics,
+    delete_topic,
+    logged_warnings,
+    produce,
+    publish,
+)
 
 MINUTE = timedelta(minutes=1)
 LATER = END + MINUTE  # The events occur at `END`.
@@ -177,11 +183,10 @@ def test_without_max_lag_a_missing_marks_topic_is_awaited_in_silence(
 ):
     monkeypatch.setattr(_mark_follower, "_NO_TOPIC_RETRY_SECONDS", 0.05)
     publish(broker, topic, record(event(1, editor())))
+    caplog.clear()
     with follow(broker, topic, clock=lambda: LATER) as cache:
         assert can_edit(cache)
-        warnings = [each for each in caplog.records if each.levelno >= logging.WARNING]
-        # On a busy machine, kafka-python warns that one of its own steps was slow.
-        assert [each for each in warnings if each.name != "kafka.net.selector"] == []
+        assert logged_warnings(caplog) == []
         with pytest.raises(StaleCacheError, match="does not exist"):
             follow(broker, marks_topic(topic))
         add_mark_topics(broker, topic)

@@ -1,6 +1,5 @@
 """What a cache does when Apache Kafka's own access control denies it the marks topic."""
 
-import logging
 from contextlib import contextmanager
 
 import pytest
@@ -18,7 +17,14 @@ from pin_identity_consumer.errors import NoTopicError
 from pin_identity_consumer.marks import NarrowedRole, marks_topic
 from tests.consumer.events import COMPANY, END, can_edit, editor, event, eventually, follow, record
 from tests.consumer.marks import send_mark
-from tests.support.kafka import add_mark_topics, new_topic, options_for, publish, read_topic
+from tests.support.kafka import (
+    add_mark_topics,
+    logged_warnings,
+    new_topic,
+    options_for,
+    publish,
+    read_topic,
+)
 from tools.apache_kafka import ApacheKafka
 
 pytestmark = pytest.mark.apache_kafka
@@ -74,7 +80,7 @@ def test_forbidden_marks_stop_only_a_cache_with_max_lag(broker, right, caplog, m
         first = eventually(lambda: marks.outage)
         eventually(lambda: marks.outage is not first)
         allowed = can_edit(cache)
-        noise = [each.getMessage() for each in caplog.records if each.levelno >= logging.WARNING]
+        noise = logged_warnings(caplog)
     with cache:
         assert (allowed, noise) == (True, [])
         eventually(lambda: not can_edit(cache))

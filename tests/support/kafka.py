@@ -1,5 +1,6 @@
 """A broker for the whole test session: the embedded one, or Apache Kafka on request."""
 
+import logging
 import os
 import uuid
 from contextlib import closing
@@ -48,6 +49,15 @@ def read_topic(broker, topic):
     """All records now in the topic, each with partition, offset, key, value and headers."""
     with Reader(options_for(broker), topic) as reader:
         return [message for batch in reader.read_to_end() for message in batch]
+
+
+def logged_warnings(caplog):
+    """All warnings and errors, but for kafka-python's on a busy machine that a step was slow."""
+    return [
+        each.getMessage()
+        for each in caplog.records
+        if each.levelno >= logging.WARNING and "blocking the event loop" not in each.getMessage()
+    ]
 
 
 @pytest.fixture(scope="session")
