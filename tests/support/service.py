@@ -35,6 +35,7 @@ from pin_identity.local.postgres import Postgres
 from pin_identity.runtime.environment import Environment
 from pin_identity.runtime.http.edge import serve
 from pin_identity.runtime.settings import Settings
+from pin_identity.store import login
 from tests.support.waiting import eventually
 
 APIS = {
@@ -202,6 +203,9 @@ class Service:
 
     def set_up(self):
         assert "error" not in self.operate("migrate")
+        self.bootstrap()
+
+    def bootstrap(self):
         assert "error" not in self.operate("bootstrap", userId=self.admin.id)
 
     def close(self):
@@ -378,15 +382,18 @@ def migrated_database(postgres, template):
     name = conninfo_to_dict(postgres.url)["dbname"]
     with psycopg.connect(postgres.url, dbname="template1", autocommit=True) as connection:
         connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
-        connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+        connection.execute(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY FILE_COPY")
     return postgres.url
 
 
 @pytest.fixture
 def service(migrated_database, chessboard):
+    # A copy of a database has all that `migrate` leaves, except for the login's settings.
+    with psycopg.connect(migrated_database, autocommit=True) as owner:
+        login.create(owner, name=APPLICATION_LOGIN["user"], password=None)
     service = Service(migrated_database, chessboard)
     try:
-        service.set_up()
+        service.bootstrap()
         yield service
     finally:
         service.close()
