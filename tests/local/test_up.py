@@ -151,6 +151,7 @@ def test_the_next_start_completes_one_that_was_interrupted(tmp_path, monkeypatch
             assert httpx.get(url, trust_env=False).json()["name"] == "Riverside Tower"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("number", "stage"),
     [(signal.SIGINT, "postgres/server/draft"), (signal.SIGHUP, "functions.log")],

@@ -17,6 +17,8 @@ from tests.model.marks.promises import (
 from tests.model.marks.search import search
 from tests.model.marks.state import Change, Rule, Scenario
 
+pytestmark = pytest.mark.slow
+
 ONE_ROLE = (("ann", "edit"),)
 TWO_ROLES = (("ann", "edit"), ("ann", "approve"))
 TWO_HOLDERS = (("ann", "edit"), ("bob", "edit"))
