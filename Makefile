@@ -31,14 +31,21 @@ demo: $(READY) ## Watch a grant, an expiry and a revoke reach a consumer
 up: $(READY) ## Run the local stack until Ctrl-C
 	@$(BIN)/pin-identity up
 
+# Leaving the folder out, and not only its marker, saves importing Playwright.
+NO_BROWSER := --ignore tests/browser
+
 test: $(READY) ## Run the tests, on real PostgreSQL and the embedded broker
-	$(BIN)/pytest -n auto -m 'not apache_kafka and not deployment and not slow and not release'
+	$(BIN)/pytest -n auto $(NO_BROWSER) -m 'not apache_kafka and not deployment and not slow and not release'
 
 test-kafka: $(READY) ## Run the Kafka tests on Apache Kafka; needs Java 17 and Maven
-	PIN_TEST_KAFKA=apache $(BIN)/pytest -n 3 -m '(kafka or apache_kafka) and not deployment'
+	PIN_TEST_KAFKA=apache $(BIN)/pytest -n 3 $(NO_BROWSER) -m '(kafka or apache_kafka) and not deployment'
 
 test-slow: $(READY) ## Run the long tests: the model, the README, the package, schemathesis, operators' drills
-	$(BIN)/pytest -n auto -m 'slow and not apache_kafka and not deployment'
+	$(BIN)/pytest -n auto $(NO_BROWSER) -m 'slow and not apache_kafka and not deployment'
+
+.PHONY: test-console
+test-console: $(READY) ## Drive the console in a browser; needs Chromium
+	$(BIN)/pytest -n 2 tests/browser -m console
 
 # The tests that depend most on the server's version: migrations, logins, locks and query plans.
 POSTGRES_18_TESTS := tests/deployment/test_login.py tests/deployment/test_secrets.py \

@@ -47,7 +47,7 @@ def stranger(tmp_path_factory):
 @pytest.fixture
 def http(probe, issuer):
     functions = {"probe": probe(), "other": probe("other"), "slow": probe(timeout=0.3)}
-    functions["scim"] = functions["other"]
+    functions["scim"] = functions["console"] = functions["other"]
     with Server() as server:
         server.serve(Gateway(DOCUMENT, functions, [issuer.verifier()], SETTINGS))
         headers = bearer(issuer.user_token("user", "company", groups=["a", "b"]))
@@ -216,7 +216,7 @@ def test_requests_that_wait_for_one_function_do_not_hold_up_another(probe, issue
         return {"statusCode": 200}
 
     functions = {"probe": probe(), "other": probe("other"), "slow": SimpleNamespace(invoke=wait)}
-    functions["scim"] = functions["other"]
+    functions["scim"] = functions["console"] = functions["other"]
     headers = bearer(issuer.user_token("user", None))
     with (
         Server() as server,

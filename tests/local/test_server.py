@@ -107,9 +107,9 @@ def test_a_base_address_may_end_in_a_slash(server):
     assert get(f"{server.url}//things").text == "/things"
 
 
-def test_no_handler_nor_the_command_imports_the_server_and_only_scim_imports_its_libraries():
+def test_the_server_and_scims_libraries_are_imported_only_where_they_are_needed():
     modules = ["pin_identity.cli", "pin_identity.local.runner"]
-    modules += [f"functions.{name}.app" for name in LIMITS if name != "scim"]
+    modules += [f"functions.{name}.app" for name in LIMITS if name not in ("scim", "console")]
     steps = [", ".join(modules), "functions.scim.app"]
     program = "; ".join(f"import sys, {step}; print(*sys.modules)" for step in steps)
     printed = subprocess.check_output([sys.executable, "-c", program], cwd=TASK_ROOT, text=True)

@@ -79,6 +79,7 @@ def test_stack_json_says_where_everything_is_and_secrets_are_private(stack):
         "kafkaApiVersion",
         "chessboardUrl",
         "platformAdminId",
+        "consoleUrl",
     ]
     for name in ("stack.json", "settings.json", "signing-key.pem"):
         assert stat.S_IMODE((folder / name).stat().st_mode) == 0o600

@@ -147,6 +147,7 @@ def _welcome(stack: "Stack") -> None:
     info = stack.info
     console.print(Text("The local stack is ready. Ctrl-C stops it.\n", "bold green"))
     fields = {
+        "Console": f"{stack.console_url}  (open it in a browser)",
         "API": f"{info['apiUrl']}  (Swagger page: {info['apiUrl']}/docs)",
         "SCIM": stack.scim_url,
         "Kafka": f"{info['kafkaBootstrapServers']}  (topic {stack.settings.kafka_topic})",

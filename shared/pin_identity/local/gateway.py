@@ -19,6 +19,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
+from pin_identity.console.settings import ROOT
 from pin_identity.domain.errors import Code, Refusal
 from pin_identity.local.pages import pages
 from pin_identity.local.responses import error_response
@@ -34,6 +35,7 @@ LARGEST_BODY = 10 * 1024 * 1024
 # The OpenAPI document does not have SCIM's routes, since SCIM describes itself.
 SCIM_PATH = "/scim/v2"
 SCIM_ROUTES = (f"ANY {SCIM_PATH}", f"ANY {SCIM_PATH}/{{proxy+}}")
+CONSOLE_ROUTES = (f"ANY {ROOT}", f"ANY {ROOT}/{{proxy+}}")
 
 # A request holds a thread while it waits for its function. With a small pool, such as Starlette's
 # 40 threads, the requests queued for one busy function would hold up those for all the others.
@@ -52,7 +54,7 @@ class _Route(NamedTuple):
 
 
 class Gateway:
-    """An ASGI application that serves the routes of an OpenAPI document, and SCIM's."""
+    """An ASGI application that serves the routes of an OpenAPI document, SCIM and the console."""
 
     def __init__(
         self,
@@ -133,6 +135,7 @@ class Gateway:
 
 def _routes(document: Mapping[str, Any], functions: Mapping[str, Function]) -> list[_Route]:
     routes = [_Route(key, _pattern(key), functions["scim"], None) for key in SCIM_ROUTES]
+    routes += [_Route(key, _pattern(key), functions["console"], None) for key in CONSOLE_ROUTES]
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
             key = f"{method.upper()} {path}"
@@ -204,7 +207,8 @@ def _event(
         "requestContext": {
             "accountId": "000000000000",
             "apiId": "local",
-            "domainName": "localhost",
+            # The address that the server listens on, whatever the client's Host header says.
+            "domainName": "{}:{}".format(*request.scope["server"]),
             "domainPrefix": "localhost",
             "http": {
                 "method": request.method,
@@ -246,4 +250,7 @@ def _body_fields(body: bytes, content_type: str) -> dict[str, object]:
 def _response(result: Mapping[str, Any]) -> Response:
     body = result.get("body") or ""
     content = base64.b64decode(body) if result.get("isBase64Encoded") else body.encode()
-    return Response(content, result["statusCode"], result.get("headers"))
+    response = Response(content, result["statusCode"], result.get("headers"))
+    for cookie in result.get("cookies") or ():
+        response.headers.append("set-cookie", cookie)
+    return response

@@ -1,7 +1,9 @@
 """A stand-in for the identity provider: it signs tokens with a key that only this stack trusts."""
 
+import hashlib
 import json
 import time
+from collections.abc import Mapping
 from pathlib import Path
 from uuid import UUID
 
@@ -33,9 +35,16 @@ class Issuer:
         self._key = key
         self._settings = settings
 
-    def verifier(self) -> TokenVerifier:
+    def key_set(self) -> dict[str, object]:
         key = {**RSAAlgorithm.to_jwk(self._key.public_key(), as_dict=True), "kid": _NAME}
-        return TokenVerifier(jwks=json.dumps({"keys": [key]}), issuer=_NAME)
+        return {"keys": [key]}
+
+    def verifier(self) -> TokenVerifier:
+        return TokenVerifier(jwks=json.dumps(self.key_set()), issuer=_NAME)
+
+    def session_secret(self) -> str:
+        """The console's secret. It comes from the key, so that sessions outlive a restart."""
+        return hashlib.sha256(f"console:{self._key.private_numbers().d:x}".encode()).hexdigest()
 
     def user_token(
         self, user_id: UUID | str, company_id: UUID | str | None, **claims: object
@@ -44,16 +53,16 @@ class Issuer:
         usual = {"aud": settings.jwt_audience, settings.jwt_user_claim: str(user_id)}
         if company_id:
             usual[settings.jwt_company_claim] = str(company_id)
-        return self._sign({**usual, **claims})
+        return self.sign({**usual, **claims})
 
     def service_token(self, **claims: object) -> str:
         audience, scope = self._settings.jwt_service_audience, self._settings.jwt_service_scope
-        return self._sign({"aud": audience, "sub": "local-service", "scope": scope, **claims})
+        return self.sign({"aud": audience, "sub": "local-service", "scope": scope, **claims})
 
-    def _sign(self, claims: dict[str, object]) -> str:
+    def sign(self, claims: Mapping[str, object]) -> str:
         now = int(time.time())
-        claims = {"iss": _NAME, "iat": now, "exp": now + LIFETIME, **claims}
-        return jwt.encode(claims, self._key, algorithm="RS256", headers={"kid": _NAME})
+        whole = {"iss": _NAME, "iat": now, "exp": now + LIFETIME, **claims}
+        return jwt.encode(whole, self._key, algorithm="RS256", headers={"kid": _NAME})
 
 
 def _new_key() -> str:

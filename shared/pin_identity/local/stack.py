@@ -13,8 +13,9 @@ from uuid import UUID, uuid4
 
 import jwt
 
+from pin_identity.console.settings import ROOT
 from pin_identity.domain.errors import Refusal
-from pin_identity.local import handover, openapi, queries, variables
+from pin_identity.local import console, handover, openapi, queries, variables
 from pin_identity.local.api import Caller
 from pin_identity.local.broker import EmbeddedBroker
 from pin_identity.local.chessboard import Chessboard
@@ -27,6 +28,7 @@ from pin_identity.local.postgres import Postgres
 from pin_identity.local.sample import loading
 from pin_identity.local.schedule import Schedule
 from pin_identity.local.server import Server
+from pin_identity.local.sign_in.provider import Provider
 from pin_identity.local.workers import LIMITS, Function
 from pin_identity.runtime.environment import Environment
 from pin_identity.runtime.jwks import TokenVerifier
@@ -80,6 +82,7 @@ class Stack:
             )
         self.settings = variables.checked(self._given)
         self._trusted = _outside_issuer(self.settings)
+        self._for_console = console.take_variables(self._given)
         # The gateway verifies tokens, so the functions must not.
         self._given.pop("PIN_JWT_JWKS", None)
 
@@ -91,6 +94,10 @@ class Stack:
 
     def __exit__(self, *_: object) -> None:
         self._parts.close()
+
+    @property
+    def console_url(self) -> str:
+        return self._api_url + ROOT
 
     @property
     def scim_url(self) -> str:
@@ -115,12 +122,15 @@ class Stack:
         self._api_url = server.url
         self._issuer = Issuer(self.data_dir.signing_key, self.settings)
 
-        given = {**self._given, **self._start_embedded(parts)}
+        given = {"PIN_CONSOLE_URL": self.console_url, **self._given, **self._start_embedded(parts)}
         self.settings = settings = Settings.from_environment(given)
-        environment = variables.process_environment(given)
+        environments = dict.fromkeys(LIMITS, variables.process_environment(given))
+        environments["console"] = variables.process_environment(
+            console.with_defaults(self._for_console, server.url, self._issuer.session_secret())
+        )
         self.functions = {
             name: parts.enter_context(Function(name, environment, self.data_dir.log))
-            for name in LIMITS
+            for name, environment in environments.items()
         }
         # Building the document imports every route, which can be done while `migrate` runs.
         with ThreadPoolExecutor(max_workers=1) as thread:
@@ -130,7 +140,10 @@ class Stack:
         parts.enter_context(Schedule(self.functions["outbox_relay"], _relay_interval(settings)))
         parts.enter_context(Schedule(self.functions["expire_roles"], settings.polling_interval))
         verifiers = [self._issuer.verifier(), *self._trusted]
-        server.serve(Gateway(document.result(), self.functions, verifiers, settings))
+        gateway = Gateway(document.result(), self.functions, verifiers, settings)
+        has_own_provider = "PIN_CONSOLE_ISSUER" in self._for_console
+        sign_in = None if has_own_provider else Provider(server.url, self._issuer, settings).app
+        server.serve(console.in_front_of(gateway, sign_in, server.url))
         # Close the server first, so that no request arrives while the functions are stopping.
         parts.callback(server.close)
         if sample_is_new := self.data_dir.sample_pending.exists():
@@ -145,6 +158,7 @@ class Stack:
             "kafkaApiVersion": settings.kafka_api_version,
             "chessboardUrl": settings.chessboard_url,
             "platformAdminId": admin_id,
+            "consoleUrl": self.console_url,
         }
         parts.enter_context(self.data_dir.with_info_files(self.info, given))
         # These come last, so that their cold starts do not delay the stack's.

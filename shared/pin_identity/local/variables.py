@@ -9,7 +9,7 @@ from pin_identity.runtime.settings import Settings, SettingsError, variable
 # The seconds between expiry runs. It is short so that one can watch a ten-second grant expire.
 POLLING_INTERVAL = 2
 
-_PASSED_ON = (*map(variable, Settings.model_fields), "OTEL_", "POWERTOOLS_")
+_PASSED_ON = (*map(variable, Settings.model_fields), "PIN_CONSOLE_", "OTEL_", "POWERTOOLS_")
 # Each setting on the left describes the user's own server, so it needs that server's address, on
 # the right. Applied to the embedded server, it would only break it.
 _NEEDS = {

@@ -30,8 +30,8 @@ class Limits(NamedTuple):
     workers: int
 
 
-# Each worker holds a database connection (`run_due_work` two), so the total must stay below the 100
-# that PostgreSQL allows by default.
+# Each worker holds a database connection (`run_due_work` two, `console` none), so the total must
+# stay below the 100 that PostgreSQL allows by default.
 _HTTP = Limits(timeout=29, workers=min(max(4, os.cpu_count() or 1), 16))
 _LESS_USED = _HTTP._replace(workers=4)
 LIMITS = {
@@ -41,6 +41,7 @@ LIMITS = {
     "plan_access": _LESS_USED,
     "handle_workflows": _LESS_USED,
     "scim": _LESS_USED,
+    "console": _LESS_USED,
     "run_due_work": Limits(timeout=180, workers=2),
     "send_mail": Limits(timeout=120, workers=1),
     "expire_roles": Limits(timeout=300, workers=2),
