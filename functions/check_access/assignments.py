@@ -10,7 +10,8 @@ from pin_identity.domain.errors import Code
 from pin_identity.domain.pages import Page
 from pin_identity.runtime.http.queries import (
     AcrossCompanies,
-    PageQuery,
+    Ids,
+    OrderedQuery,
     Query,
     QueryInstant,
     UserIds,
@@ -24,7 +25,10 @@ from pin_identity.store.assignment_lists import AssignmentFilter
 api = Api()
 
 
-class AssignmentQuery(PageQuery):
+class AssignmentQuery(OrderedQuery):
+    lists = ("assignmentId", "userId")
+
+    assignment_id: Ids | None = None
     user_id: UserIds | None = None
     role_id: Id | None = None
     status: Annotated[AssignmentStatus, any_case(AssignmentStatus)] | None = None

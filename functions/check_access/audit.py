@@ -10,8 +10,7 @@ from pin_identity.domain.pages import Page
 from pin_identity.domain.tenants import Within
 from pin_identity.runtime.http.queries import (
     AcrossCompanies,
-    Order,
-    PageQuery,
+    OrderedQuery,
     QueryInstant,
     UserIds,
 )
@@ -23,7 +22,7 @@ from pin_identity.store.audit import AuditFilter
 api = Api()
 
 
-class AuditQuery(PageQuery):
+class AuditQuery(OrderedQuery):
     user_id: UserIds | None = None
     actor_id: Id | None = None
     assignment_id: Id | None = None
@@ -33,8 +32,6 @@ class AuditQuery(PageQuery):
     type: Annotated[EventType, any_case(EventType)] | None = None
     from_: QueryInstant | None = Field(None, alias="from", description="Inclusive.")
     to: QueryInstant | None = Field(None, description="Exclusive.")
-    order: Annotated[Order, any_case(Order)] | None = Field(None, description="Left out, asc.")
-    names: bool | None = Field(None, description="Fill in each event's `names`.")
 
 
 class AnyAuditQuery(AcrossCompanies, AuditQuery):
@@ -43,7 +40,10 @@ class AnyAuditQuery(AcrossCompanies, AuditQuery):
 
 @api.route("GET /api/v1/audit-events", need=Need.READ_ALL, input=AuditQuery, reply=Page[AuditEvent])
 def list_audit_events(call: Call[AuditQuery]) -> Page[AuditEvent]:
-    """List the company's audit events"""
+    """List the company's audit events
+
+    `names=true` also fills in each event's own `names`.
+    """
     return _list(call, call.caller.company)
 
 
@@ -59,10 +59,7 @@ def list_all_audit_events(call: Call[AnyAuditQuery]) -> Page[AuditEvent]:
 
 
 def _list(call: Call[Any], within: Within) -> Page[AuditEvent]:
-    filters = call.input.filters
-    window = call.input.window._replace(newest_first=filters.pop("order") is Order.NEWEST_FIRST)
-    with_names = bool(filters.pop("names"))
-    wanted = AuditFilter(**filters)
+    wanted, window = AuditFilter(**call.input.filters), call.input.window
     return audit_log.events(
-        call.db, call.caller, wanted, window, within=within, with_names=with_names
+        call.db, call.caller, wanted, window, within=within, with_names=call.with_names
     )

@@ -12,7 +12,7 @@ from pin_identity.domain.pages import Page
 from pin_identity.runtime import unknown_fields
 from pin_identity.runtime.http import examples
 from pin_identity.runtime.http.bodies import Adoption, Revoke, RoleInScope
-from pin_identity.runtime.http.queries import PageQuery, Query, UserIds
+from pin_identity.runtime.http.queries import OrderedQuery, Query, UserIds
 from pin_identity.runtime.http.routes import Api, Call
 from pin_identity.runtime.inputs import (
     Comment,
@@ -73,7 +73,7 @@ class NewEligibility(RoleInScope):
         return self
 
 
-class OwnEligibilityQuery(PageQuery):
+class OwnEligibilityQuery(OrderedQuery):
     role_id: Id | None = None
 
 

@@ -9,9 +9,9 @@ from pin_identity.domain.errors import Code
 from pin_identity.domain.notices import MarkedRead, Notice, NoticeKind
 from pin_identity.domain.pages import Page
 from pin_identity.runtime.http import examples
-from pin_identity.runtime.http.queries import Order, PageQuery, Query
+from pin_identity.runtime.http.queries import OrderedQuery, Query
 from pin_identity.runtime.http.routes import Api, Call
-from pin_identity.runtime.inputs import Input, Instant, any_case
+from pin_identity.runtime.inputs import Input, Instant, Search, any_case
 from pin_identity.services.write.writing import Written
 from pin_identity.workflows.notices import inbox, store
 from pin_identity.workflows.notices.store import NoticeFilter
@@ -51,10 +51,10 @@ _EXAMPLE = {
 }
 
 
-class NoticeQuery(PageQuery):
+class NoticeQuery(OrderedQuery):
     kind: Annotated[NoticeKind, any_case(NoticeKind)] | None = None
     unread: bool | None = None
-    order: Annotated[Order, any_case(Order)] | None = Field(None, description="Left out, asc.")
+    search: Search | None = Field(None, description="Part of the name of what it is about.")
 
 
 class Nothing(Input):
@@ -79,9 +79,7 @@ class Reading(Input):
 )
 def list_notices(call: Call[NoticeQuery]) -> Page[Notice]:
     """List the caller's notices"""
-    query = call.input
-    window = query.window._replace(newest_first=query.order is Order.NEWEST_FIRST)
-    wanted = NoticeFilter(query.kind, query.unread)
+    wanted, window = NoticeFilter(**call.input.filters), call.input.window
     return store.page(call.db, call.environment.wording, call.caller.user_id, wanted, window)
 
 

@@ -13,7 +13,7 @@ from pin_identity.domain.pages import Page
 from pin_identity.runtime import unknown_fields
 from pin_identity.runtime.http import examples
 from pin_identity.runtime.http.bodies import Revoke, RoleInScope
-from pin_identity.runtime.http.queries import PageQuery, Query, UserIds
+from pin_identity.runtime.http.queries import OrderedQuery, Query, UserIds
 from pin_identity.runtime.http.routes import Api, Call
 from pin_identity.runtime.inputs import AccessInput, Comment, Given, Id, Objection, Term, any_case
 from pin_identity.services.write.writing import Written
@@ -41,7 +41,7 @@ class Approve(AccessInput):
         return [*super().objections(given), unknown_fields.in_an_approval]
 
 
-class RequestQuery(PageQuery):
+class RequestQuery(OrderedQuery):
     user_id: UserIds | None = None
     role_id: Id | None = None
     project_group_id: Id | None = None

@@ -10,7 +10,7 @@ from pin_identity.domain import limits
 from pin_identity.domain.reviews import Outcome, ReviewStatus, Verdict
 from pin_identity.domain.scopes import Scope, ScopeType
 from pin_identity.runtime import unknown_fields
-from pin_identity.runtime.http.queries import PageQuery, UserIds
+from pin_identity.runtime.http.queries import OrderedQuery, PageQuery, UserIds
 from pin_identity.runtime.inputs import (
     Comment,
     Given,
@@ -19,6 +19,7 @@ from pin_identity.runtime.inputs import (
     Instant,
     Name,
     Objection,
+    Search,
     any_case,
     fault,
 )
@@ -129,9 +130,10 @@ class ReviewClosing(Input):
     comment: Comment | None = None
 
 
-class ReviewQuery(PageQuery):
+class ReviewQuery(OrderedQuery):
     status: Annotated[ReviewStatus, any_case(ReviewStatus)] | None = None
     mine: bool | None = Field(None, description="Those of which the caller is a reviewer.")
+    search: Search | None = Field(None, description="Part of the name.")
 
 
 class ItemQuery(PageQuery):
@@ -145,6 +147,9 @@ class ItemQuery(PageQuery):
     decision: AnyVerdict | None = None
     outcome: Annotated[Outcome, any_case(Outcome)] | None = None
     mine: bool | None = Field(None, description="Those that are for the caller to decide.")
+    search: Search | None = Field(
+        None, description="Part of a person's name or address, or of a team's name."
+    )
 
 
 class InheritedQuery(PageQuery):

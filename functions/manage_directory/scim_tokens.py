@@ -2,14 +2,16 @@
 
 from typing import Annotated
 
+from pydantic import Field
+
 from pin_identity.domain.authority import Need
 from pin_identity.domain.errors import Code
 from pin_identity.domain.pages import Page
 from pin_identity.domain.scim_tokens import NewScimToken, ScimToken, ScimTokenStatus
 from pin_identity.runtime.http import examples
-from pin_identity.runtime.http.queries import PageQuery, Query
+from pin_identity.runtime.http.queries import OrderedQuery, Query
 from pin_identity.runtime.http.routes import Api, Call
-from pin_identity.runtime.inputs import AccessInput, Comment, Input, Name, any_case
+from pin_identity.runtime.inputs import AccessInput, Comment, Input, Name, Search, any_case
 from pin_identity.services import scim_tokens
 from pin_identity.services.write.writing import Written
 
@@ -43,8 +45,9 @@ class TokenAdoption(AccessInput):
     comment: Comment | None = None
 
 
-class TokenQuery(PageQuery):
+class TokenQuery(OrderedQuery):
     status: Annotated[ScimTokenStatus, any_case(ScimTokenStatus)] | None = None
+    search: Search | None = Field(None, description="Part of the name.")
 
 
 @api.route(
@@ -78,7 +81,9 @@ def create_scim_token(call: Call[WantedToken]) -> Written[NewScimToken]:
 def list_scim_tokens(call: Call[TokenQuery]) -> Page[ScimToken]:
     """List the company's SCIM tokens"""
     query = call.input
-    return scim_tokens.page(call.db, query.status, query.window, company_id=call.caller.company)
+    return scim_tokens.page(
+        call.db, query.status, query.window, company_id=call.caller.company, search=query.search
+    )
 
 
 @api.route(

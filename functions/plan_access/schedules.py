@@ -10,7 +10,7 @@ from pin_identity.domain.pages import Page
 from pin_identity.domain.schedules import ScheduledGrant, ScheduleStatus
 from pin_identity.runtime.http import examples
 from pin_identity.runtime.http.bodies import Adoption, Grant, Revoke
-from pin_identity.runtime.http.queries import PageQuery, Query, QueryInstant, UserIds
+from pin_identity.runtime.http.queries import OrderedQuery, Query, QueryInstant, UserIds
 from pin_identity.runtime.http.routes import Api, Call
 from pin_identity.runtime.inputs import CorrelationId, Id, Instant, any_case, fault
 from pin_identity.services import schedules
@@ -63,7 +63,7 @@ class LaterGrant(Grant):
         return self
 
 
-class ScheduleQuery(PageQuery):
+class ScheduleQuery(OrderedQuery):
     user_id: UserIds | None = None
     role_id: Id | None = None
     status: Annotated[ScheduleStatus, any_case(ScheduleStatus)] | None = None

@@ -12,7 +12,13 @@ from pin_identity.domain.pages import Page
 from pin_identity.domain.teams import KeptOut, TeamGrant
 from pin_identity.runtime.http import examples
 from pin_identity.runtime.http.bodies import Revoke, RoleInScope, TermChange
-from pin_identity.runtime.http.queries import PageQuery, Query, QueryInstant, UserIds
+from pin_identity.runtime.http.queries import (
+    OrderedQuery,
+    PageQuery,
+    Query,
+    QueryInstant,
+    UserIds,
+)
 from pin_identity.runtime.http.routes import Api, Call
 from pin_identity.runtime.inputs import Comment, Given, Id, Instant, Objection, any_case
 from pin_identity.services import team_grants
@@ -68,7 +74,7 @@ class NewTeamGrant(RoleInScope):
         return [*super().objections(given), whom]
 
 
-class TeamGrantQuery(PageQuery):
+class TeamGrantQuery(OrderedQuery):
     team_id: Id | None = None
     user_id: UserIds | None = Field(None, description="Those of these users' teams.")
     role_id: Id | None = None

@@ -6,7 +6,14 @@ import httpx
 import pytest
 
 from pin_identity.client.connection import PAUSES, Connection
-from pin_identity.client.errors import Halted, NoSuchRoute, Refused, Unavailable, Unreachable
+from pin_identity.client.errors import (
+    Halted,
+    NoSuchRoute,
+    Refused,
+    TokenRefused,
+    Unavailable,
+    Unreachable,
+)
 from tests.cli.proxy import DROP, problem, serving
 from tests.client.conftest import FixedToken
 
@@ -41,7 +48,7 @@ def test_a_retry_waits_as_long_as_it_is_asked_to(scripted, pauses):
         (problem(503, **{"Retry-After": "3600"}), Unreachable, 1),
         (problem(500, "INTERNAL_ERROR"), Unavailable, 1),
         (problem(403, "FORBIDDEN"), Refused, 1),
-        (problem(401, "UNAUTHORIZED"), Halted, 1),
+        (problem(401, "UNAUTHORIZED"), TokenRefused, 1),
         (httpx.Response(404, json={"message": "Not Found"}), NoSuchRoute, 1),
         (httpx.Response(200, text="<html>"), Halted, 1),
     ],

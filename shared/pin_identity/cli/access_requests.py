@@ -58,7 +58,11 @@ def find(
         directory, filters._replace(user=None) if by_name else filters, prefer_live=True
     )
     found = directory.client.list_requests(
-        **target._asdict() | {"company": directory.one_company()},
+        company=directory.one_company(),
+        user_id=target.user_id,
+        role_id=target.role_id,
+        project_group_id=target.project_group_id,
+        project_id=target.project_id,
         status=status,
         to_decide=to_decide or None,
     )

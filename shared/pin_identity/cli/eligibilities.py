@@ -40,8 +40,13 @@ class Wanted(NamedTuple):
 
 def find(directory: Directory, wanted: Wanted, *, status: str | None) -> list[Eligibility]:
     company, sponsor = directory.one_company(), wanted.sponsor
+    target = assignments.locate(directory, wanted.filters)
     found = directory.client.list_eligibilities(
-        **assignments.locate(directory, wanted.filters)._asdict() | {"company": company},
+        company=company,
+        user_id=target.user_id,
+        role_id=target.role_id,
+        project_group_id=target.project_group_id,
+        project_id=target.project_id,
         team_id=directory.team_id(wanted.team, company) if wanted.team else None,
         sponsor_user_id=directory.users.locate(sponsor, company)[1] if sponsor else None,
         status=status,

@@ -1,7 +1,7 @@
 """One method for each call to the API. Each subject has a module.
 
-Every method can raise the errors in `errors`. One that returns an iterator reads its pages only
-as it is iterated. With `dry_run`, a write answers as it would have, and stores nothing.
+Every method can raise the errors in `errors`. One that returns a `Listing` calls nothing until it
+is read. With `dry_run`, a write answers as it would have, and stores nothing.
 """
 
 from pin_identity.client.assignments import AssignmentRoutes

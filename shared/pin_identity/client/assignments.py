@@ -1,6 +1,5 @@
 """The calls that list, grant, change and revoke assignments."""
 
-from collections.abc import Iterator
 from datetime import datetime
 from uuid import UUID
 
@@ -13,7 +12,7 @@ from pin_identity.client.replies import (
     Reply,
     parse,
 )
-from pin_identity.client.routes import Routes, company_id
+from pin_identity.client.routes import Ids, Listing, Routes, company_id, order
 from pin_identity.domain.errors import Code
 from pin_identity.domain.tenants import ALL_COMPANIES, Within
 
@@ -28,26 +27,38 @@ class AssignmentRoutes(Routes):
         self,
         *,
         company: Within,
-        user_id: UUID | None = None,
+        assignment_id: Ids | None = None,
+        user_id: Ids | None = None,
         role_id: UUID | None = None,
         project_group_id: UUID | None = None,
         project_id: UUID | None = None,
         status: str | None = None,
+        in_force: bool | None = None,
+        granted_by_user_id: UUID | None = None,
+        team_grant_id: UUID | None = None,
         expires_before: datetime | None = None,
+        at: datetime | None = None,
         correlation_id: str | None = None,
-    ) -> Iterator[Assignment]:
+        newest_first: bool = False,
+    ) -> Listing[Assignment]:
         """`correlation_id` keeps those that were granted under that trace id."""
         return self._list(
             Assignment,
             _assignments_path(company),
             company_id(company),
+            assignmentId=assignment_id,
             userId=user_id,
             roleId=role_id,
             projectGroupId=project_group_id,
             projectId=project_id,
             status=status,
+            inForce=in_force,
+            grantedByUserId=granted_by_user_id,
+            teamGrantId=team_grant_id,
             expiresBefore=expires_before,
+            at=at,
             correlationId=correlation_id,
+            order=order(newest_first),
         )
 
     def get_assignment(self, *, company: UUID, assignment_id: UUID) -> Assignment:

@@ -1,18 +1,26 @@
 """Sending one request to the API: its token, its idempotency key, and a few retries."""
 
+import json
 import random
 import secrets
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any, Protocol
-from uuid import UUID, uuid4
+from uuid import UUID, uuid4, uuid5
 
 import httpx
 from pydantic_core import to_jsonable_python
 
-from pin_identity.client.errors import Halted, NoSuchRoute, Refused, Unavailable, Unreachable
+from pin_identity.client.errors import (
+    Halted,
+    NoSuchRoute,
+    Refused,
+    TokenRefused,
+    Unavailable,
+    Unreachable,
+)
 
 Json = dict[str, Any]
 
@@ -22,7 +30,9 @@ PAUSES = (0.25, 0.5, 1, 2, 4, 8)
 LONGEST_PAUSE = 60
 # The gateway answers 502 or 504 when it got no reply from the function.
 _WORTH_RETRYING = {429, 502, 503, 504}
-_TIMEOUT = httpx.Timeout(35, connect=5)  # API Gateway gives up after 30 s.
+_TIMEOUT_SECONDS = 35  # API Gateway gives up after 30 s.
+_CONNECT_SECONDS = 5
+_KEY_NAMESPACE = UUID("6f0c1d52-8a47-4b0e-9d35-2c7e41a9b8f3")
 
 
 class TokenSource(Protocol):
@@ -40,20 +50,42 @@ class Connection:
     """Threads may share one connection.
 
     `url_name` is what errors call the URL, such as the name of the setting that holds it.
+    Connections that are given one `transport` share its sockets, and none of them closes it.
+    `pauses` are the seconds before each retry, and `timeout` is the longest wait for one reply.
+    With `with_names`, each GET asks for the names of the ids in its reply, which gather in `names`.
+    With `key_seed`, a write that is repeated under the same seed gets its first reply again.
     """
 
-    def __init__(self, url: str, tokens: TokenSource, *, url_name: str) -> None:
+    def __init__(
+        self,
+        url: str,
+        tokens: TokenSource,
+        *,
+        url_name: str,
+        transport: httpx.BaseTransport | None = None,
+        pauses: Sequence[float] | None = None,
+        timeout: float | None = None,
+        with_names: bool = False,
+        key_seed: str | None = None,
+    ) -> None:
+        self.names: dict[UUID, str] = {}
         root = self._root = _root(url, url_name)
         self._address = root.netloc.decode()
         self._url_name = url_name
         self._tokens = tokens
+        self._shares_transport = transport is not None
+        self._pauses = PAUSES if pauses is None else pauses
+        self._with_names = with_names
+        self._key_seed = key_seed
         self._has_answered = False
         self._has_succeeded = False
         self._trace_id: str | None = None
         self._cancelled = threading.Event()
+        seconds = _TIMEOUT_SECONDS if timeout is None else timeout
         self._http = httpx.Client(
             base_url=root.join("api/v1/"),
-            timeout=_TIMEOUT,
+            transport=transport,
+            timeout=httpx.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS)),
             # Loading the root certificates is slow, and plain HTTP does not need them.
             verify=root.scheme == "https",
             # A proxy from the environment could not reach this computer's loopback address.
@@ -61,7 +93,8 @@ class Connection:
         )
 
     def close(self) -> None:
-        self._http.close()
+        if not self._shares_transport:
+            self._http.close()
 
     def url_of(self, path: str) -> str:
         """The URL of a path under the service's root, to show to a person."""
@@ -81,7 +114,11 @@ class Connection:
     def get(
         self, path: str, query: Mapping[str, object] | None = None, *, company: UUID | None = None
     ) -> Json:
-        return self._request("GET", path, company=company, query=query or {})
+        query = {**(query or {}), **({"names": True} if self._with_names else {})}
+        reply = self._request("GET", path, company=company, query=query)
+        if self._with_names:
+            self.names |= {UUID(id_): name for id_, name in reply.get("names", {}).items()}
+        return reply
 
     def ask(self, path: str, body: Mapping[str, object], *, company: UUID | None = None) -> Json:
         """Send a POST that changes nothing, and so needs no idempotency key."""
@@ -95,12 +132,19 @@ class Connection:
         *,
         company: UUID | None = None,
         dry_run: bool,
+        new_key: bool = False,
     ) -> Json:
-        # Each write gets a new idempotency key, which only its own retries share. With a key
-        # derived from the body, repeating a grant that has since been revoked would replay the
-        # first reply, and report an assignment that is not in force.
+        """`new_key` is for a write that must run each time it is sent, whatever the seed."""
+        # Without a seed, each write gets a new idempotency key, which only its own retries share.
+        # With a key derived from the body alone, repeating a grant that has since been revoked
+        # would replay the first reply, and report an assignment that is not in force.
+        if self._key_seed is None or dry_run or new_key:
+            key = uuid4()
+        else:
+            asked = to_jsonable_python([self._key_seed, company, method, path, body])
+            key = uuid5(_KEY_NAMESPACE, json.dumps(asked, sort_keys=True))
         query = {"dryRun": dry_run or None}
-        return self._request(method, path, company=company, query=query, body=body, key=uuid4())
+        return self._request(method, path, company=company, query=query, body=body, key=key)
 
     def _request(
         self,
@@ -126,7 +170,7 @@ class Connection:
         return self._read(self._send_with_retries(request))
 
     def _send_with_retries(self, request: httpx.Request) -> httpx.Response:
-        pauses = iter(PAUSES)
+        pauses = iter(self._pauses)
         while True:
             pause = next(pauses, None)
             try:
@@ -164,10 +208,11 @@ class Connection:
                 break
         # The service says what is wrong with a token's claims. The gateway, which checks the
         # signature, the expiry and the audience, gives no reason.
-        cause = _problem(_json_object(response)).get(
-            "detail", "It has expired, or is not a user's token for this service."
+        detail = _problem(_json_object(response)).get("detail")
+        cause = detail or "It has expired, or is not a user's token for this service."
+        raise TokenRefused(
+            f"{self._address} does not accept the token. {cause} {self._tokens.advice}", detail
         )
-        raise Halted(f"{self._address} does not accept the token. {cause} {self._tokens.advice}")
 
     def _read(self, response: httpx.Response) -> Json:
         status, body = response.status_code, _json_object(response)

@@ -47,6 +47,14 @@ class Halted(ClientError):
     """No further request can succeed, as when the service is out of reach or refuses the token."""
 
 
+class TokenRefused(Halted):
+    """The answer was 401. `detail` is the service's reason, and None if the gateway refused."""
+
+    def __init__(self, message: str, detail: str | None = None) -> None:
+        super().__init__(message)
+        self.detail = detail
+
+
 class Unreachable(Halted):
     """The service did not answer, or asked for a long pause. It may be back later."""
 

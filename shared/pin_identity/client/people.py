@@ -10,23 +10,35 @@ from pin_identity.client.replies import (
     User,
     parse,
 )
-from pin_identity.client.routes import Routes, company_id, id_batches
+from pin_identity.client.routes import Ids, Listing, Routes, company_id, id_batches
 from pin_identity.domain.tenants import ALL_COMPANIES, Within
 
 
 class PeopleRoutes(Routes):
     def list_users(
-        self, *, company: Within, search: str | None = None, status: str | None = None
-    ) -> Iterator[User]:
+        self,
+        *,
+        company: Within,
+        user_id: Ids | None = None,
+        search: str | None = None,
+        status: str | None = None,
+        block_before: datetime | None = None,
+    ) -> Listing[User]:
         """`search` is any part of a name or an e-mail address, in any case."""
         return self._list(
-            User, _users_path(company), company_id(company), search=search, status=status
+            User,
+            _users_path(company),
+            company_id(company),
+            userId=user_id,
+            search=search,
+            status=status,
+            blockBefore=block_before,
         )
 
     def get_users(self, *, company: Within, user_ids: Iterable[UUID]) -> Iterator[User]:
         """The users with these ids. An id that the caller cannot see is left out."""
         for batch in id_batches(user_ids):
-            yield from self._list(User, _users_path(company), company_id(company), userId=batch)
+            yield from self.list_users(company=company, user_id=batch)
 
     def invite_user(
         self,
@@ -119,9 +131,11 @@ class PeopleRoutes(Routes):
         reply = self.connection.write("PUT", f"admin/users/{user_id}", body, dry_run=dry_run)
         return parse(User, reply)
 
-    def list_companies(self) -> Iterator[Company]:
+    def list_companies(
+        self, *, company_id: UUID | None = None, search: str | None = None
+    ) -> Listing[Company]:
         """Every company, for a platform administrator."""
-        return self._list(Company, "admin/companies", None)
+        return self._list(Company, "admin/companies", None, companyId=company_id, search=search)
 
     def put_company(
         self,

@@ -1,11 +1,11 @@
 """The calls about the policies of roles."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from datetime import timedelta
 from uuid import UUID
 
 from pin_identity.client.replies import Assignment, Reply, parse
-from pin_identity.client.routes import Routes
+from pin_identity.client.routes import Ids, Listing, Routes
 from pin_identity.domain.times import format_term
 
 
@@ -52,7 +52,7 @@ class PolicyRoutes(Routes):
         return parse(Policy, reply)
 
     def list_violations(
-        self, *, company: UUID, user_id: UUID | None = None, role_id: UUID | None = None
-    ) -> Iterator[Violation]:
+        self, *, company: UUID, user_id: Ids | None = None, role_id: UUID | None = None
+    ) -> Listing[Violation]:
         """The assignments that have not ended, and that a policy would not allow today."""
         return self._list(Violation, "policy-violations", company, userId=user_id, roleId=role_id)

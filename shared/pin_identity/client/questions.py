@@ -1,6 +1,5 @@
 """The calls that ask who may do what, and what has changed."""
 
-from collections.abc import Iterator
 from datetime import datetime
 from uuid import UUID
 
@@ -16,7 +15,7 @@ from pin_identity.client.replies import (
     Snapshot,
     parse,
 )
-from pin_identity.client.routes import Page, Routes, company_id
+from pin_identity.client.routes import Ids, Listing, Routes, company_id, order
 from pin_identity.domain.tenants import ALL_COMPANIES, Within
 
 
@@ -24,13 +23,10 @@ class _Decisions(Reply):
     results: list[Decision] = Field(min_length=1)
 
 
-class _AccessPage(Page):
-    unplaced: int
-
-
 class QuestionRoutes(Routes):
-    def me(self) -> Me:
-        return parse(Me, self.connection.get("me"))
+    def me(self, *, company: UUID | None = None) -> Me:
+        """The caller. For a platform administrator, the reply's company is the one picked here."""
+        return parse(Me, self.connection.get("me", company=company))
 
     def my_permissions(self) -> Snapshot:
         return parse(Snapshot, self.connection.get("me/permissions"))
@@ -55,11 +51,11 @@ class QuestionRoutes(Routes):
         reply = self.connection.ask("permissions/check", {"checks": [check]}, company=company)
         return parse(_Decisions, reply).results[0]
 
-    def access(
+    def list_access(
         self,
         *,
         company: UUID,
-        user_id: UUID | None = None,
+        user_id: Ids | None = None,
         role_id: UUID | None = None,
         permission: str | None = None,
         project_group_id: UUID | None = None,
@@ -68,10 +64,10 @@ class QuestionRoutes(Routes):
         self_granted: bool | None = None,
         expires_before: datetime | None = None,
         at: datetime | None = None,
-    ) -> AccessReport:
-        """Each assignment that gives access, inherited ones included. It reads all the pages."""
-        pages = self._pages(
-            _AccessPage,
+    ) -> Listing[Access]:
+        """Each assignment that gives access, inherited ones included."""
+        return self._list(
+            Access,
             "access",
             company,
             userId=user_id,
@@ -84,19 +80,45 @@ class QuestionRoutes(Routes):
             expiresBefore=expires_before,
             at=at,
         )
-        rows: list[Access] = []
-        unplaced = 0
-        for page in pages:
-            rows += (parse(Access, item) for item in page.items)
-            unplaced += page.unplaced
-        return AccessReport(rows, unplaced)
+
+    def access(
+        self,
+        *,
+        company: UUID,
+        user_id: Ids | None = None,
+        role_id: UUID | None = None,
+        permission: str | None = None,
+        project_group_id: UUID | None = None,
+        project_id: UUID | None = None,
+        permanent: bool | None = None,
+        self_granted: bool | None = None,
+        expires_before: datetime | None = None,
+        at: datetime | None = None,
+    ) -> AccessReport:
+        """All the pages of `list_access`."""
+        listing = self.list_access(
+            company=company,
+            user_id=user_id,
+            role_id=role_id,
+            permission=permission,
+            project_group_id=project_group_id,
+            project_id=project_id,
+            permanent=permanent,
+            self_granted=self_granted,
+            expires_before=expires_before,
+            at=at,
+        )
+        pages = list(listing.pages())
+        rows = [row for page in pages for row in page.items]
+        return AccessReport(rows, sum(page.unplaced for page in pages))
 
     def list_audit_events(
         self,
         *,
         company: Within,
-        user_id: UUID | None = None,
+        user_id: Ids | None = None,
         actor_id: UUID | None = None,
+        assignment_id: UUID | None = None,
         role_id: UUID | None = None,
         project_id: UUID | None = None,
         correlation_id: str | None = None,
@@ -105,17 +127,18 @@ class QuestionRoutes(Routes):
         before: datetime | None = None,
         newest_first: bool = False,
         with_names: bool = False,
-    ) -> Iterator[AuditEvent]:
+    ) -> Listing[AuditEvent]:
         filters = {
             "userId": user_id,
             "actorId": actor_id,
+            "assignmentId": assignment_id,
             "roleId": role_id,
             "projectId": project_id,
             "correlationId": correlation_id,
             "type": type_,
             "from": since,
             "to": before,
-            "order": "desc" if newest_first else None,
+            "order": order(newest_first),
             "names": with_names or None,
         }
         path = "admin/audit-events" if company is ALL_COMPANIES else "audit-events"

@@ -1,4 +1,4 @@
-"""What the API answers, with the fields that the client's callers read.
+"""What the API answers, as typed objects.
 
 The service may be newer than this code. So unknown fields are allowed, and a status or a type is
 plain text rather than an enum. Such text compares equal to the members of the domain's enums.
@@ -75,6 +75,7 @@ class Team(Reply):
     name: str
     status: str
     member_count: int
+    created_at: AwareDatetime
     # Whether SCIM keeps its members.
     synced: bool = False
 
@@ -104,6 +105,8 @@ class Assignment(RoleInScope):
     granted_by_user_id: UUID | None
     revoked_at: AwareDatetime | None
     revoked_by_user_id: UUID | None
+    updated_at: AwareDatetime
+    version: int
     # Where it came from, if it was not granted directly. Release 0.1 sends neither.
     team_grant_id: UUID | None = None
     request_id: UUID | None = None
@@ -142,6 +145,7 @@ class Access(Reply):
     expires_at: AwareDatetime | None
     # Where it came from, if it was not granted directly.
     team_grant_id: UUID | None = None
+    team_id: UUID | None = None
     team_name: str | None = None
     request_id: UUID | None = None
 
@@ -198,6 +202,22 @@ class Me(User):
     full_control: bool
 
 
+class ScopeIds(Reply):
+    organization_id: UUID | None
+    project_group_id: UUID | None
+    project_id: UUID | None
+
+
+class ActiveAssignment(Reply):
+    assignment_id: UUID
+    role_code: str
+    scope_type: str
+    scope_ids: ScopeIds
+    expires_at: AwareDatetime | None
+    # Release 0.1 does not send it.
+    team_grant_id: UUID | None = None
+
+
 class Snapshot(Reply):
     """What is in force for one user."""
 
@@ -206,6 +226,8 @@ class Snapshot(Reply):
     company_id: UUID | None
     # The permissions of each role that the user holds, by the role's code.
     role_permissions: dict[str, list[str]]
+    active_assignments: list[ActiveAssignment]
+    version: int
 
 
 class Decision(Reply):
@@ -228,6 +250,7 @@ class Consumer(Reply):
     name: str
     instance: str
     state: str
+    last_seen_at: AwareDatetime | None = None
 
 
 class Delivery(Reply):

@@ -1,6 +1,6 @@
 """The calls about eligibilities and access requests, and giving up one's own access."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from datetime import datetime, timedelta
 from typing import Literal
 from uuid import UUID
@@ -8,7 +8,7 @@ from uuid import UUID
 from pydantic import AwareDatetime
 
 from pin_identity.client.replies import Assignment, RoleInScope, parse
-from pin_identity.client.routes import Routes
+from pin_identity.client.routes import Ids, Listing, Routes, order
 from pin_identity.domain.scopes import Scope
 
 Verdict = Literal["approve", "deny", "cancel"]
@@ -27,6 +27,11 @@ class Eligibility(RoleInScope):
     status: str
     sponsor_user_id: UUID
     sponsor_lapsed: bool
+    comment: str | None
+    created_at: AwareDatetime
+    ended_at: AwareDatetime | None
+    ended_by_user_id: UUID | None
+    end_reason: str | None
 
 
 class AccessRequest(RoleInScope):
@@ -34,6 +39,9 @@ class AccessRequest(RoleInScope):
     status: str
     user_id: UUID
     full_name: str
+    eligibility_id: UUID
+    approval: str
+    approver_user_ids: list[UUID]
     term: timedelta
     comment: str | None
     created_at: AwareDatetime
@@ -42,6 +50,9 @@ class AccessRequest(RoleInScope):
     shortened_by: str | None
     decided_by_user_id: UUID | None
     decision_comment: str | None
+    decided_at: AwareDatetime | None
+    assignment_id: UUID | None
+    end_reason: str | None
 
 
 class RequestRoutes(Routes):
@@ -79,14 +90,15 @@ class RequestRoutes(Routes):
         self,
         *,
         company: UUID,
-        user_id: UUID | None = None,
+        user_id: Ids | None = None,
         team_id: UUID | None = None,
         role_id: UUID | None = None,
         project_group_id: UUID | None = None,
         project_id: UUID | None = None,
         sponsor_user_id: UUID | None = None,
         status: str | None = None,
-    ) -> Iterator[Eligibility]:
+        newest_first: bool = False,
+    ) -> Listing[Eligibility]:
         return self._list(
             Eligibility,
             "eligibilities",
@@ -98,11 +110,16 @@ class RequestRoutes(Routes):
             projectId=project_id,
             sponsorUserId=sponsor_user_id,
             status=status,
+            order=order(newest_first),
         )
 
-    def my_eligibilities(self, *, company: UUID) -> Iterator[Eligibility]:
+    def my_eligibilities(
+        self, *, company: UUID, role_id: UUID | None = None, newest_first: bool = False
+    ) -> Listing[Eligibility]:
         """What the caller may ask for: by name, through a team, or as anyone in the company."""
-        return self._list(Eligibility, "me/eligibilities", company)
+        return self._list(
+            Eligibility, "me/eligibilities", company, roleId=role_id, order=order(newest_first)
+        )
 
     def get_eligibility(self, *, company: UUID, eligibility_id: UUID) -> Eligibility:
         reply = self.connection.get(f"eligibilities/{eligibility_id}", company=company)
@@ -141,13 +158,16 @@ class RequestRoutes(Routes):
         self,
         *,
         company: UUID,
-        user_id: UUID | None = None,
+        user_id: Ids | None = None,
         role_id: UUID | None = None,
         project_group_id: UUID | None = None,
         project_id: UUID | None = None,
+        eligibility_id: UUID | None = None,
+        approval: str | None = None,
         status: str | None = None,
         to_decide: bool | None = None,
-    ) -> Iterator[AccessRequest]:
+        newest_first: bool = False,
+    ) -> Listing[AccessRequest]:
         return self._list(
             AccessRequest,
             "access-requests",
@@ -156,8 +176,11 @@ class RequestRoutes(Routes):
             roleId=role_id,
             projectGroupId=project_group_id,
             projectId=project_id,
+            eligibilityId=eligibility_id,
+            approval=approval,
             status=status,
             toDecide=to_decide,
+            order=order(newest_first),
         )
 
     def get_request(self, *, company: UUID, request_id: UUID) -> AccessRequest:

@@ -1,19 +1,26 @@
 """The calls about roles."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from uuid import UUID
 
 from pin_identity.client.replies import (
     Role,
     parse,
 )
-from pin_identity.client.routes import Routes
+from pin_identity.client.routes import Ids, Listing, Routes
 
 
 class RoleRoutes(Routes):
-    def list_roles(self, *, company: UUID) -> Iterator[Role]:
+    def list_roles(
+        self,
+        *,
+        company: UUID,
+        role_id: Ids | None = None,
+        status: str | None = None,
+        search: str | None = None,
+    ) -> Listing[Role]:
         """The company's own roles, and the system roles for its type."""
-        return self._list(Role, "roles", company)
+        return self._list(Role, "roles", company, roleId=role_id, status=status, search=search)
 
     def create_role(
         self,

@@ -1,13 +1,12 @@
 """The calls about grants that start later."""
 
-from collections.abc import Iterator
 from datetime import datetime
 from uuid import UUID
 
 from pydantic import AwareDatetime
 
 from pin_identity.client.replies import Reply, RoleInScope, parse
-from pin_identity.client.routes import Routes
+from pin_identity.client.routes import Ids, Listing, Routes, order
 
 
 class StartFailure(Reply):
@@ -24,9 +23,15 @@ class ScheduledGrant(RoleInScope):
     starts_at: AwareDatetime
     expires_at: AwareDatetime | None
     sponsor_user_id: UUID
+    comment: str | None
+    created_by_user_id: UUID
+    created_at: AwareDatetime
+    correlation_id: str
     # Set once it has Started.
     assignment_id: UUID | None
     failure: StartFailure | None
+    ended_at: AwareDatetime | None
+    ended_by_user_id: UUID | None
     end_reason: str | None
 
 
@@ -35,15 +40,18 @@ class ScheduleRoutes(Routes):
         self,
         *,
         company: UUID,
-        user_id: UUID | None = None,
+        user_id: Ids | None = None,
         role_id: UUID | None = None,
         project_group_id: UUID | None = None,
         project_id: UUID | None = None,
         sponsor_user_id: UUID | None = None,
+        assignment_id: UUID | None = None,
         status: str | None = None,
+        starts_before: datetime | None = None,
         expires_before: datetime | None = None,
         correlation_id: str | None = None,
-    ) -> Iterator[ScheduledGrant]:
+        newest_first: bool = False,
+    ) -> Listing[ScheduledGrant]:
         """`correlation_id` keeps those that were scheduled under that trace id."""
         return self._list(
             ScheduledGrant,
@@ -54,9 +62,12 @@ class ScheduleRoutes(Routes):
             projectGroupId=project_group_id,
             projectId=project_id,
             sponsorUserId=sponsor_user_id,
+            assignmentId=assignment_id,
             status=status,
+            startsBefore=starts_before,
             expiresBefore=expires_before,
             correlationId=correlation_id,
+            order=order(newest_first),
         )
 
     def get_scheduled_grant(self, *, company: UUID, scheduled_grant_id: UUID) -> ScheduledGrant:

@@ -1,13 +1,12 @@
 """The calls about the tokens with which a company's identity provider signs in to SCIM."""
 
-from collections.abc import Iterator
 from typing import Literal
 from uuid import UUID
 
 from pydantic import AwareDatetime, Field
 
 from pin_identity.client.replies import Reply, parse
-from pin_identity.client.routes import Routes
+from pin_identity.client.routes import Listing, Routes, order
 
 
 class ScimToken(Reply):
@@ -17,8 +16,11 @@ class ScimToken(Reply):
     status: str
     sponsor_user_id: UUID
     sponsor_lapsed: bool
+    created_by_user_id: UUID
     created_at: AwareDatetime
     last_used_at: AwareDatetime | None
+    ended_at: AwareDatetime | None
+    ended_by_user_id: UUID | None
 
     @property
     def is_active(self) -> bool:
@@ -36,9 +38,26 @@ class ScimTokenRoutes(Routes):
         """The address to give to an identity provider."""
         return self.connection.url_of("scim/v2")
 
-    def list_scim_tokens(self, *, company: UUID) -> Iterator[ScimToken]:
-        """Revoked ones are included."""
-        return self._list(ScimToken, "scim-tokens", company)
+    def list_scim_tokens(
+        self,
+        *,
+        company: UUID,
+        status: str | None = None,
+        search: str | None = None,
+        newest_first: bool = False,
+    ) -> Listing[ScimToken]:
+        """Without `status`, revoked ones are included."""
+        return self._list(
+            ScimToken,
+            "scim-tokens",
+            company,
+            status=status,
+            search=search,
+            order=order(newest_first),
+        )
+
+    def get_scim_token(self, *, company: UUID, token_id: UUID) -> ScimToken:
+        return parse(ScimToken, self.connection.get(f"scim-tokens/{token_id}", company=company))
 
     def create_scim_token(self, *, company: UUID, name: str, dry_run: bool = False) -> NewScimToken:
         body = {"name": name}

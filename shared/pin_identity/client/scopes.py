@@ -7,20 +7,36 @@ from pin_identity.client.replies import (
     Scope,
     parse,
 )
-from pin_identity.client.routes import Routes, id_batches
+from pin_identity.client.routes import Ids, Listing, Routes, id_batches
 
 
 class ScopeRoutes(Routes):
     def list_scopes(
-        self, *, company: UUID, search: str | None = None, project_group_id: UUID | None = None
-    ) -> Iterator[Scope]:
-        """The company's projects and groups, deleted ones included."""
-        return self._list(Scope, "scopes", company, search=search, projectGroupId=project_group_id)
+        self,
+        *,
+        company: UUID,
+        scope_id: Ids | None = None,
+        search: str | None = None,
+        project_group_id: UUID | None = None,
+        type_: str | None = None,
+        deleted: bool | None = None,
+    ) -> Listing[Scope]:
+        """The company's projects and groups. Without `deleted`, deleted ones are included."""
+        return self._list(
+            Scope,
+            "scopes",
+            company,
+            scopeId=scope_id,
+            search=search,
+            projectGroupId=project_group_id,
+            type=type_,
+            deleted=deleted,
+        )
 
     def get_scopes(self, *, company: UUID, scope_ids: Iterable[UUID]) -> Iterator[Scope]:
         """An id that the catalog does not know is left out."""
         for batch in id_batches(scope_ids):
-            yield from self._list(Scope, "scopes", company, scopeId=batch)
+            yield from self.list_scopes(company=company, scope_id=batch)
 
     def put_scope(
         self,

@@ -6,7 +6,7 @@ from uuid import UUID
 from pydantic import AwareDatetime
 
 from pin_identity.client.replies import Reply, Team, parse
-from pin_identity.client.routes import Routes, id_batches
+from pin_identity.client.routes import Ids, Listing, Routes, id_batches
 
 
 class Member(Reply):
@@ -21,9 +21,19 @@ class Member(Reply):
 
 
 class TeamRoutes(Routes):
-    def list_teams(self, *, company: UUID, user_id: UUID | None = None) -> Iterator[Team]:
-        """With `user_id`, the teams that this user is in."""
-        return self._list(Team, "teams", company, userId=user_id)
+    def list_teams(
+        self,
+        *,
+        company: UUID,
+        user_id: Ids | None = None,
+        status: str | None = None,
+        search: str | None = None,
+    ) -> Listing[Team]:
+        """With `user_id`, the teams that these users are in."""
+        return self._list(Team, "teams", company, userId=user_id, status=status, search=search)
+
+    def get_team(self, *, company: UUID, team_id: UUID) -> Team:
+        return parse(Team, self.connection.get(f"teams/{team_id}", company=company))
 
     def create_team(self, *, company: UUID, name: str, dry_run: bool = False) -> Team:
         body = {"name": name}
@@ -45,15 +55,30 @@ class TeamRoutes(Routes):
         reply = self.connection.write("POST", path, body, company=company, dry_run=dry_run)
         return parse(Team, reply)
 
-    def list_members(self, *, company: UUID, team_id: UUID) -> Iterator[Member]:
-        return self._list(Member, f"teams/{team_id}/members", company)
+    def list_members(
+        self,
+        *,
+        company: UUID,
+        team_id: UUID,
+        user_id: Ids | None = None,
+        status: str | None = None,
+        search: str | None = None,
+    ) -> Listing[Member]:
+        return self._list(
+            Member,
+            f"teams/{team_id}/members",
+            company,
+            userId=user_id,
+            status=status,
+            search=search,
+        )
 
     def get_members(
         self, *, company: UUID, team_id: UUID, user_ids: Iterable[UUID]
     ) -> Iterator[Member]:
         """Those of these users who are in the team."""
         for batch in id_batches(user_ids):
-            yield from self._list(Member, f"teams/{team_id}/members", company, userId=batch)
+            yield from self.list_members(company=company, team_id=team_id, user_id=batch)
 
     def add_member(
         self,

@@ -94,9 +94,14 @@ def read(db: Database, token_id: UUID, *, company_id: UUID) -> ScimToken:
 
 
 def page(
-    db: Database, status: ScimTokenStatus | None, window: Window, *, company_id: UUID
+    db: Database,
+    status: ScimTokenStatus | None,
+    window: Window,
+    *,
+    company_id: UUID,
+    search: str | None = None,
 ) -> "Page[ScimToken]":
-    found = scim_tokens.page(db, status, window, company_id=company_id)
+    found = scim_tokens.page(db, status, window, company_id=company_id, search=search)
     return found.but(items=_with_sponsor_lapsed(db, found.items))
 
 

@@ -19,6 +19,7 @@ from pin_identity.store.pages import given_filters, read_page
 
 @dataclass(frozen=True, kw_only=True)
 class AssignmentFilter:
+    assignment_id: Sequence[UUID] | None = None
     user_id: Sequence[UUID] | None = None
     role_id: UUID | None = None
     status: AssignmentStatus | None = None
@@ -33,6 +34,7 @@ class AssignmentFilter:
 
 
 _FILTERS = {
+    "assignment_id": "assignment_id = ANY (%(assignment_id)s)",
     "user_id": "user_id = ANY (%(user_id)s)",
     "role_id": "role_id = %(role_id)s",
     "status": "status = %(status)s",

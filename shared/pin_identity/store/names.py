@@ -1,6 +1,7 @@
 """Today's names of the things that one page mentions. Each is looked up once for the page."""
 
 from collections.abc import Collection
+from enum import StrEnum
 from uuid import UUID
 
 from pin_identity.store.database import Database
@@ -8,6 +9,41 @@ from pin_identity.store.rows import as_array
 
 # A scope's id and its company's. A company's own scope has the company's id twice.
 ScopeKey = tuple[UUID, UUID]
+
+
+class Kind(StrEnum):
+    USER = "users"
+    ROLE = "roles"
+    TEAM = "teams"
+    # A project, a group or the company itself.
+    PLACE = "places"
+
+
+def of_things(
+    db: Database, things: Collection[tuple[Kind, UUID]], *, company_id: UUID | None
+) -> dict[UUID, str]:
+    """Only what is this company's gets a name, and the system roles.
+
+    Callers choose the ids of scopes, so those come first: anything else with that id replaces one.
+    """
+    return db.query(
+        """SELECT 1 AS rank, scope_id AS id, name FROM identity.scopes
+        WHERE scope_id = ANY (%(places)s::uuid[]) AND company_id = %(company_id)s
+          AND name IS NOT NULL
+        UNION ALL SELECT 2, company_id, name FROM identity.companies
+        WHERE company_id = ANY (%(places)s::uuid[]) AND company_id = %(company_id)s
+        UNION ALL SELECT 2, team_id, name FROM identity.teams
+        WHERE team_id = ANY (%(teams)s::uuid[]) AND company_id = %(company_id)s
+        UNION ALL SELECT 2, role_id, name FROM identity.roles
+        WHERE role_id = ANY (%(roles)s::uuid[])
+          AND (company_id = %(company_id)s OR company_id IS NULL)
+        UNION ALL SELECT 2, user_id, full_name FROM identity.users
+        WHERE user_id = ANY (%(users)s::uuid[]) AND company_id = %(company_id)s
+        ORDER BY rank""",
+        lambda rows: {row["id"]: row["name"] for row in rows},
+        company_id=company_id,
+        **{kind.value: as_array(id_ for of, id_ in things if of is kind) for kind in Kind},
+    )
 
 
 def of_users(

@@ -1,5 +1,6 @@
 """The one way in which a list is read: from the last row of the page before, never by offset."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping
 
 from pin_identity.domain.pages import Cursor, Page, R, Window
@@ -10,6 +11,22 @@ from pin_identity.store.timeouts import LONGEST_SILENCE
 def given_filters(conditions: Mapping[str, str], values: Parameters) -> list[str]:
     """The conditions of those optional filters that have a value."""
     return [sql for name, sql in conditions.items() if values[name] is not None]
+
+
+def search_pattern(search: str | None) -> str | None:
+    """A pattern for `~` that finds this text in any case, in a column that has no folded copy.
+
+    It lists both cases of each letter, since ILIKE knows Cyrillic only under some locales. Each
+    character is written as its code, so that none has a special meaning.
+    """
+    if search is None:
+        return None
+
+    def any_case(char: str) -> str:
+        cases = {each for each in (char, char.lower(), char.upper()) if len(each) == 1}
+        return "[" + "".join(rf"\U{ord(each):08x}" for each in sorted(cases)) + "]"
+
+    return "".join(map(any_case, unicodedata.normalize("NFC", search)))
 
 
 def read_page(

@@ -1,17 +1,22 @@
 """The table `roles`."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from uuid import UUID
 
 from pin_identity.domain.directory import Company
 from pin_identity.domain.pages import Page, Window
-from pin_identity.domain.roles import SYSTEM_ROLES, Role
+from pin_identity.domain.roles import SYSTEM_ROLES, Role, RoleStatus
 from pin_identity.store.database import Database, Deferred
-from pin_identity.store.pages import read_page
+from pin_identity.store.pages import given_filters, read_page, search_pattern
 from pin_identity.store.rows import as_array, column, one
 
 _SELECT = """
     SELECT role_id, company_id, code, name, permissions, status, created_at FROM identity.roles"""
+_FILTERS = {
+    "role_id": "role_id = ANY (%(role_id)s)",
+    "status": "status = %(status)s",
+    "search": "(code ~ %(search)s OR name ~ %(search)s)",
+}
 
 
 def find(db: Database, role_id: UUID) -> Deferred[Role | None]:
@@ -64,14 +69,26 @@ def save(db: Database, role: Role) -> None:
     )
 
 
-def page(db: Database, company: Company, window: Window) -> "Page[Role]":
+def page(
+    db: Database,
+    company: Company,
+    window: Window,
+    *,
+    role_id: Sequence[UUID] | None = None,
+    status: RoleStatus | None = None,
+    search: str | None = None,
+) -> "Page[Role]":
     system = [r.role_id for r in SYSTEM_ROLES.values() if company.type in r.company_types]
+    values = {"role_id": role_id, "status": status, "search": search_pattern(search)}
     return read_page(
         db,
         Role,
         _SELECT,
         order=("created_at", "role_id"),
-        where=["(company_id = %(company_id)s OR role_id = ANY (%(system)s))"],
-        values={"company_id": company.company_id, "system": system},
+        where=[
+            "(company_id = %(company_id)s OR role_id = ANY (%(system)s))",
+            *given_filters(_FILTERS, values),
+        ],
+        values=values | {"company_id": company.company_id, "system": system},
         window=window,
     )

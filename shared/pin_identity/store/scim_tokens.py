@@ -8,7 +8,7 @@ from pin_identity.domain.pages import Page, Window
 from pin_identity.domain.scim_tokens import ScimToken, ScimTokenStatus
 from pin_identity.store.database import Database, Deferred
 from pin_identity.store.locks import SKIPPING_THE_BUSY
-from pin_identity.store.pages import given_filters, read_page
+from pin_identity.store.pages import given_filters, read_page, search_pattern
 from pin_identity.store.rows import as_array, one, scalar
 
 _SELECT = """
@@ -78,16 +78,23 @@ def update(db: Database, token: ScimToken) -> None:
 
 
 def page(
-    db: Database, status: ScimTokenStatus | None, window: Window, *, company_id: UUID
+    db: Database,
+    status: ScimTokenStatus | None,
+    window: Window,
+    *,
+    company_id: UUID,
+    search: str | None = None,
 ) -> "Page[ScimToken]":
-    values = {"company_id": company_id, "status": status}
+    values = {"company_id": company_id, "status": status, "search": search_pattern(search)}
     return read_page(
         db,
         ScimToken,
         _SELECT,
         where=[
             "company_id = %(company_id)s",
-            *given_filters({"status": "status = %(status)s"}, values),
+            *given_filters(
+                {"status": "status = %(status)s", "search": "name ~ %(search)s"}, values
+            ),
         ],
         order=("created_at", "token_id"),
         values=values,

@@ -64,6 +64,7 @@ class Admission:
         try:
             picked = self._event.picked_company_id()
             id_, parsed = self._read(route, path_id)
+            with_names = self._event.wants_names(route)
             key = self._event.idempotency_key(route)
         except Invalid as error:
             malformed, key = error, None
@@ -94,7 +95,7 @@ class Admission:
             idempotency=keyed,
             dry_run=self.dry_run,
         )
-        return Call(environment, parsed, id_, request)
+        return Call(environment, parsed, id_, request, with_names)
 
     def _read(self, route: Route, path_id: str | None) -> tuple[UUID | None, Input]:
         self.dry_run = self._event.is_dry_run(route)

@@ -6,8 +6,9 @@ from opentelemetry.trace import Span, StatusCode
 
 from pin_identity import telemetry
 from pin_identity.domain.errors import Code, Refusal
+from pin_identity.domain.resource import Resource
 from pin_identity.runtime.environment import Environment
-from pin_identity.runtime.http import replies
+from pin_identity.runtime.http import naming, replies
 from pin_identity.runtime.http.admission import Admission
 from pin_identity.runtime.http.gateway_event import Event, GatewayEvent
 from pin_identity.runtime.http.routes import Api, Route
@@ -42,7 +43,10 @@ def _answer(
     """The reply to a request that succeeds, and the word for it in the log."""
     try:
         with environment.database().waiting_at_most(REQUEST_SILENCE):
-            result = route.endpoint(admission.admit(route, path_id))
+            call = admission.admit(route, path_id)
+            result = route.endpoint(call)
+            if call.with_names and isinstance(result, Resource):
+                return replies.read(naming.with_names(call, result)), "success"
     except Replayed as replayed:
         return replies.success(route, replayed), "replayed"
     return replies.success(route, result), "success"

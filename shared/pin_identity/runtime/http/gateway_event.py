@@ -7,7 +7,7 @@ from uuid import UUID
 
 from pin_identity.domain import limits
 from pin_identity.domain.errors import Fault, Invalid
-from pin_identity.runtime.http.queries import Query, WriteQuery
+from pin_identity.runtime.http.queries import NamesQuery, Query, WriteQuery
 from pin_identity.runtime.http.routes import Route
 from pin_identity.runtime.inputs import Input, parse_uuid
 from pin_identity.runtime.tokens import Claims
@@ -35,8 +35,13 @@ class GatewayEvent:
     def is_dry_run(self, route: Route) -> bool:
         return route.writes and WriteQuery.parse_query(self.query).dry_run
 
+    def wants_names(self, route: Route) -> bool:
+        return route.takes_names and NamesQuery.parse(NamesQuery.split(self.query)[0]).names
+
     def input(self, route: Route) -> Input:
         """The query of a GET, and otherwise the body."""
+        if route.takes_names:
+            return route.input.parse(NamesQuery.split(self.query)[1])
         if issubclass(route.input, Query):
             return route.input.parse_query(self.query)
         if not route.writes:

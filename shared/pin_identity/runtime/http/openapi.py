@@ -13,7 +13,7 @@ from pydantic_core.core_schema import WithDefaultSchema
 from pin_identity.domain.authority import Need
 from pin_identity.domain.errors import Code, Fault, Invalid, Refusal
 from pin_identity.runtime.http import examples
-from pin_identity.runtime.http.queries import Query, WriteQuery
+from pin_identity.runtime.http.queries import NamesQuery, Query, WriteQuery
 from pin_identity.runtime.http.replies import problem
 from pin_identity.runtime.http.routes import Api, Route
 from pin_identity.runtime.tokens import TokenKind
@@ -67,6 +67,17 @@ _ACCESS_VERSION = {
         "accessVersion": {"type": "integer", "description": "Present if a user's access changed."}
     },
 }
+_NAMES = {
+    "type": "object",
+    "properties": {
+        "names": {
+            "type": "object",
+            "additionalProperties": _TEXT,
+            "description": "With names=true: today's name by id, for the users, roles, teams, "
+            "groups, projects and company in the reply.",
+        }
+    },
+}
 
 
 class _WithoutNullDefaults(GenerateJsonSchema):
@@ -83,7 +94,10 @@ class _WithoutNullDefaults(GenerateJsonSchema):
 def document(apis: Mapping[str, Api]) -> Json:
     """`apis` holds each HTTP function's routes, by the function's name."""
     routes = [(name, route) for name, api in apis.items() for route in api.routes]
-    models: list[tuple[type[BaseModel], JsonSchemaMode]] = [(WriteQuery, "validation")]
+    models: list[tuple[type[BaseModel], JsonSchemaMode]] = [
+        (WriteQuery, "validation"),
+        (NamesQuery, "validation"),
+    ]
     for _, route in routes:
         models += [(route.input, "validation"), (route.reply, "serialization")]
     found, definitions = models_json_schema(
@@ -111,7 +125,8 @@ def document(apis: Mapping[str, Api]) -> Json:
         },
         "paths": paths,
         "components": {
-            "schemas": schemas | {"Problem": _PROBLEM, "GatewayError": _GATEWAY_ERROR},
+            "schemas": schemas
+            | {"Names": _NAMES, "Problem": _PROBLEM, "GatewayError": _GATEWAY_ERROR},
             "securitySchemes": {f"{kind}Token": bearer for kind in TokenKind},
         },
     }
@@ -121,6 +136,8 @@ def _operation(route: Route, refs: Mapping[Any, Json], queries: Mapping[Any, Jso
     summary, _, description = (getdoc(route.endpoint) or "").partition("\n\n")
     needs = route.need.value if route.need else f"a {route.token_kind} token"
     query = queries.get(WriteQuery if route.writes else route.input, {})
+    if route.takes_names:
+        query = query | {"properties": query["properties"] | queries[NamesQuery]["properties"]}
     operation = {
         "operationId": route.endpoint.__name__,
         "tags": ["internal" if route.need is None else route.path.split("/")[3]],
@@ -176,6 +193,8 @@ def _successes(route: Route, schema: Json) -> Iterator[tuple[str, Json]]:
     else:
         example = route.reply_example or examples.REPLIES[route.reply.__name__]
     headers = []
+    if route.takes_names:
+        schema = {"allOf": [schema, {"$ref": f"{_SCHEMAS}Names"}]}
     if route.writes:
         schema = {"allOf": [schema, _ACCESS_VERSION]}
         headers = ["Idempotency-Replayed", "Dry-Run", *(["Location"] if route.location else [])]

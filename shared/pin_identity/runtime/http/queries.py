@@ -1,9 +1,9 @@
-"""Query strings: the dry run of a write, and the paging and filters of a list."""
+"""Query strings: the dry run of a write, the names of a read, and a list's pages and filters."""
 
 import re
 from datetime import datetime
 from enum import StrEnum
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 from urllib.parse import parse_qsl
 
 from pydantic import BeforeValidator, Field, PlainValidator
@@ -11,9 +11,17 @@ from pydantic import BeforeValidator, Field, PlainValidator
 from pin_identity.domain import limits
 from pin_identity.domain.errors import Fault, Invalid
 from pin_identity.domain.pages import Cursor, Window
+from pin_identity.domain.resource import fold_name
 from pin_identity.domain.tenants import ALL_COMPANIES, Within
 from pin_identity.domain.times import parse_instant
-from pin_identity.runtime.inputs import Fields, Id, Input
+from pin_identity.runtime.inputs import Fields, Id, Input, any_case
+
+
+def _pairs(text: str) -> list[tuple[str, str]]:
+    try:
+        return parse_qsl(text, keep_blank_values=True, errors="strict")
+    except ValueError:
+        raise Invalid(Fault("query", "is not percent-encoded UTF-8")) from None
 
 
 def _instant(value: str) -> datetime:
@@ -22,7 +30,8 @@ def _instant(value: str) -> datetime:
 
 
 QueryInstant = Annotated[datetime, BeforeValidator(_instant)]
-UserIds = Annotated[list[Id], Field(max_length=limits.USERS_PER_FILTER)]
+Ids = Annotated[list[Id], Field(max_length=limits.USERS_PER_FILTER)]
+UserIds = Ids
 
 
 class Order(StrEnum):
@@ -35,18 +44,30 @@ class Query(Input):
 
     @classmethod
     def parse_query(cls, text: str) -> Self:
-        try:
-            pairs = parse_qsl(text, keep_blank_values=True, errors="strict")
-        except ValueError:
-            raise Invalid(Fault("query", "is not percent-encoded UTF-8")) from None
-        return cls.parse(Fields(pairs))
+        return cls.parse(Fields(_pairs(text)))
 
 
 class WriteQuery(Query):
     dry_run: bool = Field(False, description="Run every check and answer, but store nothing.")
 
 
+class NamesQuery(Query):
+    names: bool = Field(False, description="Add `names`: today's name for each id in the reply.")
+
+    @classmethod
+    def split(cls, text: str) -> tuple[Fields, Fields]:
+        """This parameter, which the edge handles, and the others, which are the route's own."""
+        pairs = _pairs(text)
+        return (
+            Fields([pair for pair in pairs if fold_name(pair[0]) == "names"]),
+            Fields([pair for pair in pairs if fold_name(pair[0]) != "names"]),
+        )
+
+
 class PageQuery(Query):
+    # The parameters that take several values: repeated, or with commas.
+    lists: ClassVar[tuple[str, ...]] = ("userId", "scopeId")
+
     limit: int = Field(limits.PAGE_DEFAULT_ROWS, ge=1, le=limits.PAGE_ROWS)
     cursor: Annotated[Cursor, PlainValidator(Cursor.parse, json_schema_input_type=str)] | None = (
         Field(None, description="The nextCursor of the page before.")
@@ -54,8 +75,7 @@ class PageQuery(Query):
 
     @classmethod
     def combine(cls, name: str, values: list[Any]) -> list[Any]:
-        """`userId` and `scopeId` are lists: repeated, or with commas."""
-        return [",".join(values).split(",")] if name in ("userId", "scopeId") else values
+        return [",".join(values).split(",")] if name in cls.lists else values
 
     @property
     def window(self) -> Window:
@@ -63,7 +83,16 @@ class PageQuery(Query):
 
     @property
     def filters(self) -> dict[str, Any]:
-        return {name: value for name, value in self if name not in AcrossCompanies.model_fields}
+        not_filters = {*AcrossCompanies.model_fields, *OrderedQuery.model_fields}
+        return {name: value for name, value in self if name not in not_filters}
+
+
+class OrderedQuery(PageQuery):
+    order: Annotated[Order, any_case(Order)] | None = Field(None, description="Left out, asc.")
+
+    @property
+    def window(self) -> Window:
+        return Window(self.limit, self.cursor, newest_first=self.order is Order.NEWEST_FIRST)
 
 
 class AcrossCompanies(PageQuery):

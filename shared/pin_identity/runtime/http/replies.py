@@ -41,6 +41,10 @@ def success(route: Route, result: Resource | Written[Resource] | Replayed) -> Re
     return Reply(201 if result.created else 200, headers, _json(result.body))
 
 
+def read(body: Mapping[str, Any]) -> Reply:
+    return Reply(200, {}, _json(body))
+
+
 def failure(refusal: Refusal, trace_id: str) -> Reply:
     headers = {"Content-Type": "application/problem+json"} | _PROBLEM_HEADERS.get(refusal.code, {})
     return Reply(refusal.code.status, headers, _json(problem(refusal, trace_id)))

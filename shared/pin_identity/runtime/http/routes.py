@@ -27,6 +27,7 @@ class Call(Generic[In]):
     input: In
     _id: UUID | None
     _request: WriteRequest | None
+    with_names: bool = False
 
     @property
     def db(self) -> Database:
@@ -72,6 +73,10 @@ class Route:
     @property
     def token_kind(self) -> TokenKind:
         return TokenKind.USER if self.need else self.service_token
+
+    @property
+    def takes_names(self) -> bool:
+        return self.method == "GET" and self.need is not None
 
 
 class Api:

@@ -9,7 +9,7 @@ from pin_identity.domain.notices import KEPT_FOR, Notice, NoticeKind
 from pin_identity.domain.pages import Page, Window
 from pin_identity.store.assignments import ASSIGNMENTS_NOW
 from pin_identity.store.database import Database
-from pin_identity.store.pages import given_filters, read_page
+from pin_identity.store.pages import given_filters, read_page, search_pattern
 from pin_identity.store.rows import as_array, many
 from pin_identity.workflows.notices.wording import Wording
 
@@ -44,7 +44,8 @@ OUTDATED = f"""(CASE
 # Platform staff are not named, as in the audit log. `text` is filled in afterwards.
 _SELECT = f"""SELECT n.notice_id, n.kind, '' AS text, n.subject_type, n.subject_id, n.company_id,
     n.user_id, n.team_id, n.role_id, n.scope_type, n.scope_project_group_id, n.scope_project_id,
-    n.by_user_id, n.at, n.reason, n.created_at, n.read_at, {OUTDATED} AS outdated,
+    n.by_user_id, n.at, n.reason, n.created_at, n.read_at, n.recipient_id,
+    {OUTDATED} AS outdated,
     CASE WHEN n.scope_type IS NOT NULL THEN n.company_id END AS scope_organization_id,
     (SELECT full_name FROM identity.users WHERE user_id = n.user_id) AS user_name,
     (SELECT full_name FROM identity.users
@@ -69,6 +70,7 @@ _SELECT = f"""SELECT n.notice_id, n.kind, '' AS text, n.subject_type, n.subject_
 class NoticeFilter(NamedTuple):
     kind: NoticeKind | None = None
     unread: bool | None = None
+    search: str | None = None
 
 
 def page(
@@ -77,14 +79,20 @@ def page(
     conditions = {
         "kind": "n.kind = %(kind)s",
         "unread": "n.read_at IS NULL" if wanted.unread else "n.read_at IS NOT NULL",
+        "search": """concat_ws(chr(10), user_name, team_name, role_code, role_name, scope_name,
+            review_name, scim_token_name) ~ %(search)s""",
     }
     found = read_page(
         db,
         Notice,
-        _SELECT,
+        f"SELECT * FROM ({_SELECT}) n",
         where=["n.recipient_id = %(recipient_id)s", *given_filters(conditions, wanted._asdict())],
         order=("created_at", "notice_id"),
-        values={"recipient_id": recipient_id, "kind": wanted.kind},
+        values={
+            "recipient_id": recipient_id,
+            "kind": wanted.kind,
+            "search": search_pattern(wanted.search),
+        },
         window=window,
     )
     return found.but(items=_worded(found.items, wording, recipient_id))

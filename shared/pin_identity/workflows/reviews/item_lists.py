@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
+from pin_identity.domain.emails import fold_case
 from pin_identity.domain.pages import Page, Window
 from pin_identity.domain.reviews import Outcome, Review, ReviewItem, Verdict
 from pin_identity.store.assignments import ASSIGNMENTS_NOW
@@ -26,6 +27,7 @@ class ItemFilter:
     decision: Verdict | None = None
     outcome: Outcome | None = None
     mine: bool | None = None
+    search: str | None = None
 
 
 def _within(scope_ids: str) -> str:
@@ -58,6 +60,13 @@ _FILTERS = {
     "decision": "decision = %(decision)s",
     "outcome": "outcome = %(outcome)s",
     "mine": f"({_IS_MINE}) = %(mine)s",
+    "search": """(
+        EXISTS (SELECT FROM identity.users u
+            WHERE u.user_id = i.user_id AND u.company_id = %(company_id)s
+              AND (strpos(folded_name, %(search)s) > 0 OR strpos(folded_email, %(search)s) > 0))
+        OR EXISTS (SELECT FROM identity.teams t
+            WHERE t.team_id = i.team_id AND t.company_id = %(company_id)s
+              AND strpos(folded_name, %(search)s) > 0))""",
 }
 
 # Subqueries in the list of columns run only for the rows of the page, however those are found.
@@ -114,6 +123,7 @@ def page(
 ) -> "Page[ReviewItem]":
     """The items that the viewer reads. They are the reviewer of those that they manage."""
     values = vars(wanted) | viewer.parameters
+    values["search"] = wanted.search and fold_case(wanted.search)
     return read_page(
         db,
         ReviewItem,

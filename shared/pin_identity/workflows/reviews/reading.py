@@ -27,8 +27,10 @@ def reviews(
     *,
     status: ReviewStatus | None,
     mine: bool | None,
+    search: str | None = None,
 ) -> "Page[Review]":
-    return records.page(db, _viewer(db, caller, ask_placement), window, status=status, mine=mine)
+    viewer = _viewer(db, caller, ask_placement)
+    return records.page(db, viewer, window, status=status, mine=mine, search=search)
 
 
 def review(db: Database, caller: Caller, ask_placement: AskPlacement, review_id: UUID) -> Review:

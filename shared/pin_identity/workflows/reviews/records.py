@@ -8,7 +8,7 @@ from uuid import UUID
 from pin_identity.domain.pages import Page, Window
 from pin_identity.domain.reviews import Review, ReviewStatus
 from pin_identity.store.database import Database
-from pin_identity.store.pages import read_page
+from pin_identity.store.pages import read_page, search_pattern
 from pin_identity.store.rows import Row, as_array, column, one, scalar
 
 _SELECT = """
@@ -61,20 +61,28 @@ def find(db: Database, review_id: UUID, viewer: Viewer) -> Review | None:
 
 
 def page(
-    db: Database, viewer: Viewer, window: Window, *, status: ReviewStatus | None, mine: bool | None
+    db: Database,
+    viewer: Viewer,
+    window: Window,
+    *,
+    status: ReviewStatus | None,
+    mine: bool | None,
+    search: str | None = None,
 ) -> "Page[Review]":
     where = ["company_id = %(company_id)s", _IS_SEEN]
     if status:
         where.append(_IS_OPEN if status is ReviewStatus.OPEN else "status = 'Closed'")
     if mine is not None:
         where.append(f"{_IS_MINE} = %(mine)s")
+    if search:
+        where.append("name ~ %(search)s")
     return read_page(
         db,
         Review,
         _SELECT,
         where=where,
         order=("opened_at", "review_id"),
-        values=viewer.parameters | {"mine": mine},
+        values=viewer.parameters | {"mine": mine, "search": search_pattern(search)},
         window=window,
     )
 
