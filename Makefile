@@ -119,6 +119,8 @@ COMPILE = $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-h
 pins: $(READY) ## Pin the dependencies again; UPGRADE=--upgrade takes the newest
 	$(COMPILE) $(UPGRADE) pyproject.toml --group dev --output-file requirements/dev.txt
 	$(COMPILE) --group lambda --constraint requirements/dev.txt --output-file requirements/lambda.txt
+	$(COMPILE) --group console --constraint requirements/dev.txt --excludes requirements/lambda.txt \
+		--output-file requirements/console.txt
 
 tool-pins: $(READY) ## Pin the deployment tools again; UPGRADE=--upgrade takes the newest
 	echo aws-sam-cli | $(COMPILE) $(UPGRADE) - --output-file requirements/sam.txt

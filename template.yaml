@@ -201,6 +201,33 @@ Parameters:
     MaxValue: 100000
     Description: The assignments that expire in one transaction.
 
+  ConsoleClientId:
+    Type: String
+    Default: ""
+    AllowedPattern: "[^ ]*"
+    Description: The console's client id at JwtIssuer. Naming it deploys the console, at /console.
+  ConsoleClientSecretArn:
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:[a-z-]+:secretsmanager:.+)?"
+    Description: That client's secret, as plain text. Leave it empty for a public client.
+  ConsoleScopes:
+    Type: String
+    Default: openid
+    AllowedPattern: "(.+ )?openid( .+)?"
+    ConstraintDescription: must be scopes with spaces between them, one of which is openid
+    Description: The scopes that the console asks for at sign-in.
+  ConsoleToken:
+    Type: String
+    Default: access
+    AllowedValues: [access, id]
+    Description: Which of a person's tokens the console sends to the API. Choose id for Cognito and Okta.
+  ConsoleConcurrency:
+    Type: Number
+    Default: 20
+    MinValue: 1
+    Description: The most instances of the console. Each serves one page or file at a time.
+
   Language:
     Type: String
     Default: ru
@@ -215,7 +242,9 @@ Parameters:
     Type: String
     Default: ""
     AllowedPattern: "(https?://[^ ?#]+)?"
-    Description: The console's address, for the link in each mail.
+    Description: >-
+      The console's address, for the link in each mail. Give it if the API has a domain of your own.
+      Without it, mail links to this stack's console, if there is one.
   SmtpHost:
     Type: String
     Default: ""
@@ -296,6 +325,12 @@ Rules:
     Assertions:
       - Assert: !Equals [!Ref SmtpSecretArn, ""]
         AssertDescription: SmtpTls=none would send the login of SmtpSecretArn in clear.
+  # An ID token's audience is the client that asked for it.
+  ApiTakesConsoleIdToken:
+    RuleCondition: !And [!Equals [!Ref ConsoleToken, id], !Not [!Equals [!Ref ConsoleClientId, ""]]]
+    Assertions:
+      - Assert: !Equals [!Ref JwtAudience, !Ref ConsoleClientId]
+        AssertDescription: With ConsoleToken=id, ConsoleClientId must be the same as JwtAudience.
   TwoServiceRights:
     Assertions:
       - Assert: !Not [!Equals [!Ref JwtServiceScope, !Ref JwtLookupScope]]
@@ -334,6 +369,9 @@ Conditions:
   HasProjectTopicCa: !Not [!Equals [!Ref ProjectTopicCaSecretArn, ""]]
   SendsMail: !Not [!Equals [!Ref SmtpHost, ""]]
   HasSmtpSecret: !Not [!Equals [!Ref SmtpSecretArn, ""]]
+  HasConsole: !Not [!Equals [!Ref ConsoleClientId, ""]]
+  HasConsoleClientSecret: !Not [!Equals [!Ref ConsoleClientSecretArn, ""]]
+  MailLinksToOwnConsole: !And [!Equals [!Ref ConsoleUrl, ""], !Not [!Equals [!Ref ConsoleClientId, ""]]]
 
 Globals:
   Function:
@@ -464,7 +502,8 @@ Resources:
         - !Ref AWS::NoValue
       AccessLogSettings:
         DestinationArn: !GetAtt AccessLogs.Arn
-        # This logs the route and not the URL, because a query may contain a person's name.
+        # This logs the route and not the URL, because a query may contain a person's name or the
+        # code of a sign-in.
         Format: >-
           {"time": "$context.requestTime", "gatewayRequestId": "$context.requestId",
           "requestId": "$context.integration.requestId", "route": "$context.routeKey",
@@ -861,6 +900,65 @@ Resources:
             Path: /scim/v2/{proxy+}
             Auth: {Authorizer: NONE}
 
+  # The console signs people in itself, and calls this API with their tokens. It needs the internet
+  # and not the database, so it stays outside the VPC. It learns the API's address from each
+  # request, because a reference to Api here would be circular.
+  ConsoleFunction:
+    Type: AWS::Serverless::Function
+    Condition: HasConsole
+    DependsOn: Migration
+    IgnoreGlobals: [VpcConfig, Environment]
+    Metadata:
+      Dockerfile: infra/Dockerfile
+      DockerContext: .
+      DockerBuildTarget: console
+    Properties:
+      Description: The web console
+      PackageType: Image
+      ImageConfig: {Command: [functions.console.app.handler]}
+      Role: !GetAtt ConsoleRole.Arn
+      MemorySize: 1024
+      Timeout: 29
+      ReservedConcurrentExecutions: !Ref ConsoleConcurrency
+      Environment:
+        # OtlpEndpoint is left out: a collector inside the VPC would cost every page a timeout.
+        Variables:
+          PIN_CONSOLE_ISSUER: !Ref JwtIssuer
+          PIN_CONSOLE_CLIENT_ID: !Ref ConsoleClientId
+          PIN_CONSOLE_CLIENT_SECRET: ""
+          PIN_CONSOLE_CLIENT_SECRET_ARN: !Ref ConsoleClientSecretArn
+          PIN_CONSOLE_SCOPES: !Ref ConsoleScopes
+          PIN_CONSOLE_TOKEN: !Ref ConsoleToken
+          PIN_CONSOLE_SESSION_SECRET: ""
+          PIN_CONSOLE_SESSION_SECRET_ARN: !Ref ConsoleSessionSecret
+          SSL_CERT_FILE: /var/task/ca-bundle.pem
+      Events:
+        Root:
+          Type: HttpApi
+          Properties:
+            ApiId: !Ref Api
+            Method: ANY
+            Path: /console
+            Auth: {Authorizer: NONE}
+        Pages:
+          Type: HttpApi
+          Properties:
+            ApiId: !Ref Api
+            Method: ANY
+            Path: /console/{proxy+}
+            Auth: {Authorizer: NONE}
+
+  ConsoleSessionSecret:
+    Type: AWS::SecretsManager::Secret
+    Condition: HasConsole
+    Metadata:
+      checkov:
+        skip:
+          - {id: CKV_AWS_149, comment: "Only this account reads it, so AWS's own key is enough."}
+    Properties:
+      Description: Encrypts the console's cookies. Changing it signs everyone out.
+      GenerateSecretString: {PasswordLength: 64, ExcludePunctuation: true}
+
   # ---- Jobs --------------------------------------------------------------------------------------
   # A scheduled invocation that is late or has failed is dropped, since the next one finds the same
   # work. The concurrency lets runs overlap, which is safe because they take locks in PostgreSQL.
@@ -961,7 +1059,10 @@ Resources:
           PIN_SMTP_SECRET_ARN: !Ref SmtpSecretArn
           PIN_SMTP_CA_FILE: /var/task/ca-bundle.pem
           PIN_MAIL_FROM: !Ref MailFrom
-          PIN_CONSOLE_URL: !Ref ConsoleUrl
+          PIN_CONSOLE_URL: !If
+            - MailLinksToOwnConsole
+            - !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/console
+            - !Ref ConsoleUrl
       Events:
         Tick:
           Type: ScheduleV2
@@ -1124,6 +1225,38 @@ Resources:
                   Action: secretsmanager:GetSecretValue
                   Resource: !Ref SmtpSecretArn
         - !Ref AWS::NoValue
+
+  # This role lacks FunctionPolicy, which would let it read the database's login.
+  ConsoleRole:
+    Type: AWS::IAM::Role
+    Condition: HasConsole
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}
+      Policies:
+        - PolicyName: logs-and-own-secrets
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt FunctionLogs.Arn
+              - Effect: Allow
+                Action: secretsmanager:GetSecretValue
+                Resource:
+                  - !Ref ConsoleSessionSecret
+                  - !If [HasConsoleClientSecret, !Ref ConsoleClientSecretArn, !Ref AWS::NoValue]
+              - !If
+                - HasSecretsKey
+                - Effect: Allow
+                  Action: kms:Decrypt
+                  Resource: !Ref SecretsKeyArn
+                  Condition:
+                    StringEquals:
+                      kms:ViaService: !Sub secretsmanager.${AWS::Region}.amazonaws.com
+                - !Ref AWS::NoValue
 
   # MSK's ARN for a topic is the cluster's, with `topic` for `cluster` and the name at its end.
   # The relay and `operate` read without a consumer group, so they have no rights on groups.
@@ -1841,13 +1974,17 @@ Resources:
               ["AWS/Lambda", "Throttles", "FunctionName", "${ScimFunction}"],
               ["AWS/Lambda", "Throttles", "FunctionName", "${RunDueWorkFunction}"],
               ["AWS/Lambda", "Throttles", "FunctionName", "${ExpireRolesFunction}"],
-              ["AWS/Lambda", "Throttles", "FunctionName", "${OutboxRelayFunction}"]]}},
+              ["AWS/Lambda", "Throttles", "FunctionName", "${OutboxRelayFunction}"]${ConsoleThrottles}]}},
             {"type": "metric", "width": 12, "properties": {"title": "Deleted scopes",
               "region": "${AWS::Region}", "period": 300, "stat": "Sum", "metrics": [
               ["${Metrics}", "identity_clean_scopes_deleted_total", "service", "identity"],
               ["${Metrics}", "identity_clean_scopes_unreadable_total", "service", "identity"]]}}
           ]}
         - Metrics: !Sub PinIdentity/${AWS::StackName}
+          ConsoleThrottles: !If
+            - HasConsole
+            - !Sub ', ["AWS/Lambda", "Throttles", "FunctionName", "${ConsoleFunction}"]'
+            - ""
 
 Outputs:
   ApiUrl:
@@ -1856,6 +1993,17 @@ Outputs:
   ScimUrl:
     Description: The address that a company gives its identity provider for SCIM
     Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/scim/v2
+  ConsoleAddress:
+    Condition: HasConsole
+    Description: Where people open the console
+    Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/console
+  ConsoleRedirectUri:
+    Description: The redirect URI to register for the console at the identity provider
+    Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/console/callback
+  ConsoleSessionSecretArn:
+    Condition: HasConsole
+    Description: The secret to change in order to sign everyone out of the console
+    Value: !Ref ConsoleSessionSecret
   OperateFunctionName:
     Description: What the operators' commands invoke
     Value: !Ref OperateFunction

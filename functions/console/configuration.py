@@ -8,7 +8,18 @@ from collections.abc import Mapping
 
 from pin_identity.adapters import secrets
 from pin_identity.console.settings import ConsoleSettings
+from pin_identity.domain.errors import Refusal
 
+VARIABLES = (
+    "PIN_CONSOLE_ISSUER",
+    "PIN_CONSOLE_CLIENT_ID",
+    "PIN_CONSOLE_CLIENT_SECRET",
+    "PIN_CONSOLE_CLIENT_SECRET_ARN",
+    "PIN_CONSOLE_SCOPES",
+    "PIN_CONSOLE_TOKEN",
+    "PIN_CONSOLE_SESSION_SECRET",
+    "PIN_CONSOLE_SESSION_SECRET_ARN",
+)
 # The client secret and the tokens travel to the provider, so plain HTTP is for loopback only.
 _ISSUER = re.compile(
     r"(https://[^\s/?#@]+|http://(127\.0\.0\.1|localhost|\[::1\])(:\d+)?)(/[^\s?#]*)?"
@@ -22,13 +33,20 @@ class ConfigurationError(Exception):
 
 def read(environment: Mapping[str, str], origin: str) -> ConsoleSettings:
     """An empty variable counts as unset, since CloudFormation has no null."""
+    values = {name: environment.get(name, "").strip() for name in VARIABLES}
 
     def given(name: str) -> str:
-        return environment.get(f"PIN_CONSOLE_{name}", "").strip()
+        return values[f"PIN_CONSOLE_{name}"]
 
     def secret(name: str) -> str:
-        arn = given(f"{name}_ARN")
-        return secrets.read(arn).strip() if arn else given(name)
+        if not (arn := given(f"{name}_ARN")):
+            return given(name)
+        if given(name):
+            raise _wrong(name, f"empty when PIN_CONSOLE_{name}_ARN is set")
+        try:
+            return secrets.read(arn).strip()
+        except Refusal as refusal:
+            raise _wrong(f"{name}_ARN", "a secret that the console can read") from refusal
 
     if not _ISSUER.fullmatch(issuer := given("ISSUER")):
         raise _wrong("ISSUER", "an https URL with no query, or an http one on loopback")

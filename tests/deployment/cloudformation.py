@@ -98,7 +98,9 @@ class Template:
         found = {}
         for name, function in self.resources("AWS::Serverless::Function").items():
             [handler] = function["ImageConfig"]["Command"]
-            variables = {**shared, **function.get("Environment", {}).get("Variables", {})}
+            ignored = self._source["Resources"][name].get("IgnoreGlobals", [])
+            own = function.get("Environment", {}).get("Variables", {})
+            variables = own if "Environment" in ignored else shared | own
             more = {"Id": name, "Handler": handler, "Variables": variables}
             found[handler.split(".")[1]] = {**function, **more}
         return found

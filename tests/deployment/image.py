@@ -1,6 +1,7 @@
 """The image, as far as it can be had without Docker: the Dockerfile's steps, run in a folder."""
 
 import asyncio
+import copy
 import os
 import re
 import shutil
@@ -10,13 +11,16 @@ from fnmatch import fnmatch
 
 import httpx
 
-from tests.deployment.cloudformation import ROOT
+from tests.deployment.cloudformation import ROOT, load
 from tests.deployment.servers import CREDENTIALS, HOST, server, tool
 from tests.support.machine import free_port, not_root
 
 
 class Image:
-    """`task` is /var/task, and `python` the base image's: that version, and the runtime client."""
+    """`task` is /var/task, and `python` the base image's: that version, and the runtime client.
+
+    It is the Dockerfile's last stage. `target` gives the image of another.
+    """
 
     def __init__(self, folder, *, download):
         """`download` is the file that ADD finds at its URL."""
@@ -25,20 +29,30 @@ class Image:
         self.python = folder / "lang/bin/python"
         self._emulator = shutil.copy(tool("sam", "**/rapid/aws-lambda-rie-x86_64"), folder)
         self._replay(download)
-        subprocess.run(["chmod", "-R", "a-w", self.task], check=True)
+        tasks = [self.task, *folder.glob("*/var/task")]
+        subprocess.run(["chmod", "-R", "a-w", *tasks], check=True)
+
+    def target(self, stage):
+        other = copy.copy(self)
+        other.task = self._folder / stage / "var/task"
+        return other
 
     def _replay(self, download):
         text = (ROOT / "infra/Dockerfile").read_text().replace("\\\n", " ")
-        here = self._folder
+        here = root = self._folder
         for instruction, rest in re.findall(r"^([A-Z]+) (.*)$", text, re.MULTILINE):
             match instruction, rest.split():
-                case "FROM", [base, *_]:
+                case "FROM", [base, *named]:
+                    root = self._folder.joinpath(*named[1:])
                     if not self.python.exists():
                         self._install_base(version=base.split(":")[1])
                 case "WORKDIR", [path]:
-                    here = self._folder / path.lstrip("/")
+                    here = root / path.lstrip("/")
                 case "COPY", ["--from=build", source, target]:
-                    shutil.copytree(self._folder / source[1:], self._folder / target[1:])
+                    built = self._folder / "build" / source[1:]
+                    shutil.copytree(
+                        built, root / target[1:], copy_function=os.link, dirs_exist_ok=True
+                    )
                 case "COPY", [*sources, target]:
                     for source in sources:
                         _copy(source, here / target / source if target == "./" else here / target)
@@ -96,7 +110,8 @@ class Image:
             *("--runtime-api-address", f"{HOST}:{free_port()}"),
             *(self.python, "-m", "awslambdaric", function["Handler"]),
         ]
-        with server(command, port, **self._as_lambda(variables)) as log:
+        stage = load()["Resources"][function["Id"]]["Metadata"].get("DockerBuildTarget", "")
+        with server(command, port, **self.target(stage)._as_lambda(variables)) as log:
             yield Function(f"http://{HOST}:{port}/2015-03-31/functions/function/invocations", log)
 
     def _as_lambda(self, variables):

@@ -19,15 +19,32 @@ def sample(name):
     return json.loads((ROOT / name).read_text())
 
 
-def test_the_image_is_read_only_and_has_nothing_of_the_local_stack(image):
-    found = image.run(
+LOCAL = "pin_identity.local pin_identity.cli confluent_kafka rattler typer rich uvicorn pytest"
+CONSOLE = (
+    "functions.console pin_identity.console pin_identity.client pin_identity.sheets"
+    " authlib babel httpx2 jinja2 mangum starlette"
+)
+
+
+@pytest.mark.parametrize(("stage", "more"), [("", ""), ("console", CONSOLE)])
+def test_each_image_is_read_only_and_has_nothing_of_the_local_stack_or_its_sign_in(
+    image, stage, more
+):
+    found = image.target(stage).run(
         "-c",
         "import os; from importlib.util import find_spec;"
-        "names = 'pin_identity.store pin_identity.local pin_identity.cli confluent_kafka rattler"
-        " pin_identity.client pin_identity.sheets typer rich uvicorn pytest';"
+        f"names = 'pin_identity.store {LOCAL} {CONSOLE}';"
         "print(os.getuid() == 0, os.access('.', os.W_OK), *filter(find_spec, names.split()))",
     )
-    assert found.stdout.split() == ["False", "False", "pin_identity.store"], found.stderr
+    assert found.stdout.split() == f"False False pin_identity.store {more}".split(), found.stderr
+
+
+def test_the_console_s_image_has_every_template_style_sheet_and_translation(image):
+    def files(parent):
+        found = (parent / "pin_identity/console").rglob("*.*")
+        return {path.relative_to(parent) for path in found if path.suffix != ".pyc"}
+
+    assert files(image.target("console").task) == files(ROOT / "shared")
 
 
 def test_the_image_has_the_consumer_library_and_every_codec(image):
@@ -45,6 +62,7 @@ def test_a_cold_start_compiles_nothing(image):
     handlers = ", ".join(
         f"functions.{app.parent.name}.app" for app in ROOT.glob("functions/*/app.py")
     )
+    image = image.target("console")  # It has all that the other image has.
     said = image.run("-v", "-c", f"import {handlers}, boto3, kafka").stderr
     loaded = re.findall(rf"^# code object from '?{image.task}/.*\.(pyc?)'?$", said, re.MULTILINE)
 
@@ -58,7 +76,7 @@ def test_the_image_trusts_the_roots_of_rds_proxy_as_well_as_those_of_rds(image, 
 
 
 def test_every_handler_answers_its_sample_event(
-    image, database, rds_certificate, aws_url, broker, topic, tmp_path
+    image, database, rds_certificate, aws, aws_url, broker, topic, tmp_path
 ):
     """In the deployment page's order, and with the template's settings."""
     page = (ROOT / "docs/deployment.md").read_text()
@@ -78,7 +96,9 @@ def test_every_handler_answers_its_sample_event(
             SmtpPort=str(mail.port),
             SmtpTls="none",
             MailFrom="access@example.com",
+            ConsoleClientId="console",
         )
+        aws("secretsmanager").create_secret(Name="ConsoleSessionSecret", SecretString="s" * 64)
         functions = {}
         for function in template.functions().values():
             function["Variables"]["PIN_KAFKA_API_VERSION"] = broker.api_version or ""
@@ -100,6 +120,8 @@ def test_every_handler_answers_its_sample_event(
     for step, result in results.items():
         assert "error" not in result, (step, result)
         assert result.get("statusCode", 200) in (200, 201), (step, result)
+    page = results["ConsoleFunction", "events/console.json"]["body"]
+    assert re.search("<h1.*[а-я].*</h1>", page), page
     [check] = json.loads(results["CheckAccessFunction", "events/check.json"]["body"])["results"]
     snapshot = json.loads(read_topic(broker, topic)[-1].value)
     assert check["allowed"]

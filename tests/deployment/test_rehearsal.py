@@ -119,8 +119,13 @@ def test_the_stack_is_created_operated_upgraded_and_deleted(cloud):
     assert command("expire")["failedBatches"] == 0
 
     before = cloud.calls_to_operate()
-    assert cloud.deploy(cloud.stacks.update_stack, release=2)["StackStatus"] == "UPDATE_COMPLETE"
+    stack = cloud.deploy(cloud.stacks.update_stack, release=2, ConsoleClientId="console")
+    assert stack["StackStatus"] == "UPDATE_COMPLETE", cloud.failures(stack)
     assert cloud.calls_to_operate() == before + 1
+    outputs = {output["OutputKey"]: output["OutputValue"] for output in stack["Outputs"]}
+    secrets = cloud.client("secretsmanager")
+    generated = secrets.get_secret_value(SecretId=outputs["ConsoleSessionSecretArn"])
+    assert len(generated["SecretString"]) == 64
 
     cloud.stacks.delete_stack(StackName=STACK)
     assert cloud.settled(stack["StackId"])["StackStatus"] == "DELETE_COMPLETE"

@@ -10,9 +10,11 @@ from datetime import timedelta
 
 import pytest
 
+from functions.console import configuration
 from pin_identity import telemetry
+from pin_identity.console import settings as console
 from pin_identity.local import openapi
-from pin_identity.local.gateway import SCIM_ROUTES
+from pin_identity.local.gateway import CONSOLE_ROUTES, SCIM_ROUTES
 from pin_identity.local.workers import LIMITS
 from pin_identity.runtime.settings import (
     LONGEST_EXPIRY_RUN,
@@ -30,7 +32,7 @@ from pin_identity_consumer.marks import marks_topic, receipts_topic
 from tests.deployment import kafka_rights
 from tests.deployment.cloudformation import REQUIRED, ROOT, STACK, Template, load, watched
 
-SETTINGS = set(map(variable, Settings.model_fields))
+SETTINGS = {*map(variable, Settings.model_fields), *configuration.VARIABLES}
 SECRET = "arn:aws:secretsmanager:us-east-1:000000000000:secret:"
 OPTIONS = {
     "ProjectTopic": "pin.chessboard.project-upserted.v1",
@@ -40,6 +42,8 @@ OPTIONS = {
     "SmtpHost": "smtp.example.com",
     "SmtpSecretArn": f"{SECRET}smtp",
     "MailFrom": "Access <access@example.com>",
+    "ConsoleClientId": "console",
+    "ConsoleClientSecretArn": f"{SECRET}console",
 }
 SCRAM = {"KafkaAuth": "scram", "KafkaSecretArn": f"{SECRET}kafka"}
 TEMPLATE = Template(**OPTIONS)
@@ -91,6 +95,7 @@ def test_each_route_reaches_its_function_through_the_authorizer_for_its_kind_of_
         for scheme in operation["security"][0]
     ]
     coded += [(*key.split(), "scim", None) for key in SCIM_ROUTES]
+    coded += [(*key.split(), "console", None) for key in CONSOLE_ROUTES]
     assert sorted(deployed) == sorted(coded)
 
 
@@ -99,6 +104,51 @@ def test_the_address_for_scim_is_the_one_that_its_function_serves():
     base_path = importlib.import_module("functions.scim.gateway").BASE_PATH
     assert outputs["ScimUrl"] == outputs["ApiUrl"] + base_path
     assert f"ANY {base_path}" in SCIM_ROUTES
+
+
+def test_the_console_gets_its_parameters_and_nothing_of_the_database(monkeypatch):
+    template = Template(**OPTIONS, ConsoleToken="id", ConsoleScopes="openid email")
+    function = template.functions()["console"]
+    secrets = {"ConsoleSessionSecret": "s" * 64, f"{SECRET}console": "the client's"}
+    monkeypatch.setattr(configuration.secrets, "read", secrets.get)
+
+    assert configuration.read(function["Variables"], "https://api") == console.ConsoleSettings(
+        origin="https://api",
+        issuer=REQUIRED["JwtIssuer"],
+        client_id="console",
+        client_secret="the client's",
+        scopes="openid email",
+        token="id",
+        session_secret="s" * 64,
+    )
+    assert function["Variables"].keys() == {*configuration.VARIABLES, "SSL_CERT_FILE"}
+    assert allowed(template, function) == {
+        ("logs:CreateLogStream", "FunctionLogs"),
+        ("logs:PutLogEvents", "FunctionLogs"),
+        *(("secretsmanager:GetSecretValue", arn) for arn in secrets),
+    }
+
+
+def test_the_outputs_and_the_mail_give_the_console_s_address():
+    def link_in_mail(**changes):
+        return Template(**OPTIONS | changes).functions()["send_mail"]["Variables"][
+            "PIN_CONSOLE_URL"
+        ]
+
+    outputs = TEMPLATE.outputs()
+    assert outputs["ConsoleAddress"] == outputs["ApiUrl"] + console.ROOT == link_in_mail()
+    assert link_in_mail(ConsoleUrl="https://access.example.com") == "https://access.example.com"
+    assert link_in_mail(ConsoleClientId="") == ""
+    # The client is registered with this address before there is a console to deploy.
+    assert Template().outputs()["ConsoleRedirectUri"] == outputs["ApiUrl"] + console.CALLBACK
+
+
+def test_the_access_log_has_no_url_or_header_and_so_no_name_cookie_or_sign_in_code():
+    assert set(json.loads(API["AccessLogSettings"]["Format"]).values()) == {
+        *("$context.requestTime", "$context.requestId", "$context.integration.requestId"),
+        *("$context.routeKey", "$context.status", "$context.responseLatency"),
+        *("$context.authorizer.error", "$context.integrationErrorMessage"),
+    }
 
 
 def test_no_function_has_more_routes_than_its_policy_has_room_for():
@@ -144,7 +194,9 @@ def test_the_template_declares_every_setting_and_no_other():
 
 @pytest.mark.parametrize("sign_in", [{}, SCRAM, {"KafkaAuth": "tls"}, {"KafkaAuth": "none"}])
 def test_each_function_accepts_the_settings_that_the_template_gives_it(sign_in):
-    for function in Template(**OPTIONS, **sign_in).functions().values():
+    functions = Template(**OPTIONS, **sign_in).functions()
+    del functions["console"]  # It has settings of its own.
+    for function in functions.values():
         settings = Settings.from_environment(function["Variables"])
         assert settings.kafka_auth == sign_in.get("KafkaAuth", "iam")
         assert settings.jwt_jwks is None
@@ -219,7 +271,7 @@ def allowed(template, function):
     """Each (action, resource) that the function's role allows."""
     role = template.resources("AWS::IAM::Role")[function["Role"]]
     managed = template.resources("AWS::IAM::ManagedPolicy")
-    policies = [*role.get("Policies", []), *map(managed.get, role["ManagedPolicyArns"])]
+    policies = [*role.get("Policies", []), *map(managed.get, role.get("ManagedPolicyArns", []))]
     return {
         (action, resource)
         for policy in policies
@@ -248,6 +300,7 @@ def test_each_function_can_read_the_secrets_that_it_uses_and_no_others():
         "handle_workflows": {"application", "chessboard"},
         "scim": {"application", "chessboard"},
         "run_due_work": {"application", "chessboard"},
+        "console": {"console"},
         "send_mail": {"application", "smtp"},
         "expire_roles": {"application"},
         "outbox_relay": {"application", "kafka"},
@@ -308,8 +361,10 @@ def test_the_trigger_is_not_updated_until_its_topic_has_been_checked():
     assert not Template().resources("Custom::ProjectTopicGuard")
 
 
-def test_scopes_are_cleaned_and_mail_is_sent_only_when_their_servers_are_named():
-    assert FUNCTIONS.keys() - Template().functions().keys() == {"clean_scopes", "send_mail"}
+def test_cleaning_mail_and_the_console_are_deployed_only_when_they_are_configured():
+    optional = FUNCTIONS.keys() - Template().functions().keys()
+    assert optional == {"clean_scopes", "send_mail", "console"}
+    assert not Template().resources("AWS::SecretsManager::Secret")
     assert not Template().resources("AWS::Lambda::EventSourceMapping")
 
 
@@ -412,7 +467,10 @@ def test_the_settings_for_sam_local_are_valid_and_need_no_aws():
     commands = tomllib.loads((ROOT / "samconfig.toml").read_text())["default"]
     for command in ("local_invoke", "local_start_api"):
         given = json.loads((ROOT / commands[command]["parameters"]["env_vars"]).read_text())
-        assert given["Parameters"].keys() <= FUNCTIONS["operate"]["Variables"].keys()
+        own = FUNCTIONS["console"]["Variables"]
+        assert given["Parameters"].keys() <= {*FUNCTIONS["operate"]["Variables"], *own}
+        if command == "local_invoke":
+            assert configuration.read(own | given["Parameters"], "http://127.0.0.1").client_id
         for name, function in Template().functions().items():
             if command == "local_start_api" and not events(function, "HttpApi"):
                 continue

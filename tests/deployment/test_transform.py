@@ -38,9 +38,11 @@ def transformed(**parameters):
     return Template(json.loads(result.stdout), **parameters)
 
 
-@pytest.mark.parametrize("claim", ["scope", "roles"])
-def test_the_gateway_always_demands_the_audience_and_the_scope_only_if_tokens_have_one(claim):
-    template = transformed(JwtServiceRightClaim=claim)
+@pytest.mark.parametrize(("claim", "console"), [("scope", "console"), ("roles", "")])
+def test_the_gateway_always_demands_the_audience_and_the_scope_only_if_tokens_have_one(
+    claim, console
+):
+    template = transformed(JwtServiceRightClaim=claim, ConsoleClientId=console)
     [api] = template.resources("AWS::ApiGatewayV2::Api").values()
     schemes = api["Body"]["components"]["securitySchemes"]
 
@@ -64,11 +66,22 @@ def test_the_gateway_always_demands_the_audience_and_the_scope_only_if_tokens_ha
         right = "identity.users.lookup" if path == "/internal/v1/users" else "identity.access.read"
         return ["pin-identity-internal"], [right] if claim == "scope" else []
 
-    scim_paths = ["/scim/v2", "/scim/v2/{proxy+}"]
+    open_roots = ["/scim/v2", "/console"] if console else ["/scim/v2"]
+    open_paths = [root + rest for root in open_roots for rest in ("", "/{proxy+}")]
     assert deployed == {
         (method, path): expected(path)
         for path, operations in openapi.document()["paths"].items()
         for method in operations
-    } | {("x-amazon-apigateway-any-method", path): None for path in scim_paths}
+    } | {("x-amazon-apigateway-any-method", path): None for path in open_paths}
     function = template.resources("AWS::Lambda::Function")["CheckAccessFunction"]
     assert function["Environment"]["Variables"]["PIN_JWT_SERVICE_RIGHT_CLAIM"] == claim
+
+
+def test_only_the_console_is_outside_the_network_and_without_the_database():
+    functions = transformed(ConsoleClientId="console").resources("AWS::Lambda::Function")
+    console = functions.pop("ConsoleFunction")
+
+    assert all("VpcConfig" in function for function in functions.values())
+    assert "VpcConfig" not in console
+    assert not [name for name in console["Environment"]["Variables"] if "DATABASE" in name]
+    assert console["LoggingConfig"] == functions["ScimFunction"]["LoggingConfig"]
