@@ -46,6 +46,21 @@ def test_a_list_follows_its_cursors_also_past_an_empty_page(scripted):
     assert {query["search"] for query in queries} == {"a+b"}
 
 
+def test_one_page_is_one_call_whatever_follows_it(scripted):
+    sent = {"items": [user()], "nextCursor": "2", "unplaced": 3}
+    connection, seen = scripted(httpx.Response(200, json=sent))
+    listing = Client(connection).list_users(company=COMPANY, user_id=[USER, ROLE])
+    assert seen == []
+
+    found = listing.page(cursor="1", rows=7)
+
+    assert (found.items[0].user_id, found.next_cursor, found.unplaced) == (USER, "2", 3)
+    both = ",".join(sorted(map(str, (USER, ROLE))))
+    assert [dict(each.url.params) for each in seen] == [
+        {"limit": "7", "cursor": "1", "userId": both}
+    ]
+
+
 def test_only_any_company_picks_the_administrators_route(scripted):
     connection, seen = scripted(page())
     for company in (COMPANY, ALL_COMPANIES):
@@ -59,6 +74,7 @@ def test_only_any_company_picks_the_administrators_route(scripted):
 def test_asking_for_no_users_does_not_list_them_all(scripted):
     connection, seen = scripted(page(user()))
     assert list(Client(connection).get_users(company=ALL_COMPANIES, user_ids=[])) == seen == []
+    assert list(Client(connection).list_users(company=COMPANY, user_id=[])) == seen == []
 
 
 def test_a_duplicate_grant_names_the_assignment_that_is_held(scripted):

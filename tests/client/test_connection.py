@@ -1,6 +1,7 @@
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
+from uuid import uuid4
 
 import httpx
 import pytest
@@ -68,3 +69,54 @@ def test_an_address_that_never_answered_fails_without_waiting(pauses):
         with pytest.raises(Halted, match="Check PIN_API_URL"):
             write(connection)
     assert pauses == []
+
+
+def test_under_one_seed_only_the_same_write_has_the_same_key():
+    echo = httpx.MockTransport(lambda request: httpx.Response(200, json=dict(request.headers)))
+
+    def key(seed="form", method="POST", path="things", body=None, dry_run=False, **more):
+        connection = Connection(
+            "http://localhost", FixedToken(), url_name="URL", transport=echo, key_seed=seed
+        )
+        sent = connection.write(method, path, body or {"a": 1, "b": 2}, dry_run=dry_run, **more)
+        return sent["idempotency-key"]
+
+    assert key() == key(body={"b": 2, "a": 1})
+    others = [
+        key(seed="another form"),
+        key(method="PUT"),
+        key(path="others"),
+        key(body={"a": 2, "b": 2}),
+        key(company=uuid4()),
+        key(dry_run=True),
+        key(new_key=True),
+    ]
+    assert len({key(), *others}) == len(others) + 1
+
+
+def test_connections_share_a_transport_and_each_gathers_its_own_names():
+    ann, bob = uuid4(), uuid4()
+    replies = [
+        httpx.Response(200, json={"names": {str(ann): "Ann"}}),
+        httpx.Response(200, json={"names": {str(bob): "Bob"}}),
+        problem(503),
+        httpx.Response(401, json={"code": "UNAUTHORIZED", "detail": "No company."}),
+    ]
+    seen, closed = [], []
+    transport = httpx.MockTransport(lambda request: seen.append(request) or replies.pop(0))
+    transport.close = lambda: closed.append(transport)
+    options = {"url_name": "URL", "transport": transport, "pauses": (), "timeout": 3}
+
+    with closing(Connection("http://localhost", FixedToken(), with_names=True, **options)) as first:
+        first.get("things")
+        first.get("others")
+    second = Connection("http://localhost", FixedToken(), **options)
+    with pytest.raises(Unavailable):
+        second.get("things")
+    with pytest.raises(TokenRefused) as refused:
+        second.get("things")
+
+    assert (first.names, second.names, closed) == ({ann: "Ann", bob: "Bob"}, {}, [])
+    assert [request.url.params.get("names") for request in seen] == ["true", "true", None, None]
+    assert seen[0].extensions["timeout"]["read"] == 3
+    assert refused.value.detail == "No company."

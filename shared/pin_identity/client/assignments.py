@@ -136,16 +136,23 @@ class AssignmentRoutes(Routes):
         return parse(Assignment, reply)
 
     def delivery(
-        self, *, company: Within, user_id: UUID | None = None, after: datetime | None = None
+        self,
+        *,
+        company: Within,
+        user_id: UUID | None = None,
+        after: datetime | None = None,
+        as_administrator: bool = False,
     ) -> Delivery:
         """Ask whether all that was taken from a user, or from anyone, has taken effect everywhere.
 
         It covers what was taken before `after`, which is now unless given. When you poll, pass the
-        first reply's. Only the reply for `ALL_COMPANIES` names the caches.
+        first reply's. Only the reply for `ALL_COMPANIES`, or `as_administrator`, names the caches.
         """
-        path = "admin/delivery" if company is ALL_COMPANIES else "delivery"
         query = {"userId": user_id, "after": after}
-        return parse(Delivery, self.connection.get(path, query, company=company_id(company)))
+        if company is ALL_COMPANIES or as_administrator:
+            query["companyId"] = company_id(company)
+            return parse(Delivery, self.connection.get("admin/delivery", query))
+        return parse(Delivery, self.connection.get("delivery", query, company=company))
 
 
 def _assignments_path(company: Within) -> str:

@@ -107,20 +107,21 @@ class PeopleRoutes(Routes):
     def put_user(
         self,
         *,
-        company: UUID,
+        company: UUID | None,
         user_id: UUID,
         full_name: str,
         email: str | None,
         phone: str | None,
         status: str | None = None,
         block_at: datetime | None = None,
+        clear: Collection[Literal["blockAt"]] = (),
         dry_run: bool = False,
     ) -> User:
-        """Create or update a user, as a platform administrator.
+        """Create or update a user, as a platform administrator. Platform staff have no `company`.
 
         None clears `email` or `phone`, and leaves `status` or `block_at` as it is.
         """
-        body = {
+        body: dict[str, object] = {
             "companyId": company,
             "fullName": full_name,
             "email": email,
@@ -128,6 +129,8 @@ class PeopleRoutes(Routes):
             "status": status,
             "blockAt": block_at,
         }
+        if clear:
+            body["clear"] = sorted(clear)
         reply = self.connection.write("PUT", f"admin/users/{user_id}", body, dry_run=dry_run)
         return parse(User, reply)
 

@@ -1,6 +1,8 @@
 """The calls that ask who may do what, and what has changed."""
 
+from collections.abc import Iterable
 from datetime import datetime
+from typing import NamedTuple
 from uuid import UUID
 
 from pydantic import Field
@@ -10,6 +12,7 @@ from pin_identity.client.replies import (
     AccessReport,
     AuditEvent,
     Decision,
+    Holder,
     Me,
     Reply,
     Snapshot,
@@ -17,6 +20,14 @@ from pin_identity.client.replies import (
 )
 from pin_identity.client.routes import Ids, Listing, Routes, company_id, order
 from pin_identity.domain.tenants import ALL_COMPANIES, Within
+
+
+class Check(NamedTuple):
+    permission: str
+    # Without it, the check is about the caller.
+    user_id: UUID | None = None
+    project_group_id: UUID | None = None
+    project_id: UUID | None = None
 
 
 class _Decisions(Reply):
@@ -41,15 +52,43 @@ class QuestionRoutes(Routes):
         project_id: UUID | None = None,
     ) -> Decision:
         """Ask whether a user may do something there. Without `user_id`, it is about the caller."""
-        check = {
-            "permission": permission,
-            "userId": user_id,
-            "organizationId": company,
-            "projectGroupId": project_group_id,
-            "projectId": project_id,
-        }
-        reply = self.connection.ask("permissions/check", {"checks": [check]}, company=company)
-        return parse(_Decisions, reply).results[0]
+        check = Check(permission, user_id, project_group_id, project_id)
+        return self.check_all(company=company, checks=[check])[0]
+
+    def check_all(self, *, company: UUID, checks: Iterable[Check]) -> list[Decision]:
+        """Ask up to `limits.CHECKS_PER_BATCH` at once. The answers come in the same order."""
+        asked = [
+            {
+                "permission": check.permission,
+                "userId": check.user_id,
+                "organizationId": company,
+                "projectGroupId": check.project_group_id,
+                "projectId": check.project_id,
+            }
+            for check in checks
+        ]
+        if not asked:
+            return []
+        reply = self.connection.ask("permissions/check", {"checks": asked}, company=company)
+        return parse(_Decisions, reply).results
+
+    def list_holders(
+        self,
+        *,
+        company: UUID,
+        permission: str,
+        project_group_id: UUID | None = None,
+        project_id: UUID | None = None,
+    ) -> Listing[Holder]:
+        """Each user who may do this there, once."""
+        return self._list(
+            Holder,
+            "permissions/holders",
+            company,
+            permission=permission,
+            projectGroupId=project_group_id,
+            projectId=project_id,
+        )
 
     def list_access(
         self,

@@ -230,6 +230,14 @@ class Snapshot(Reply):
     version: int
 
 
+class Holder(Reply):
+    user_id: UUID
+    # None if the access never ends.
+    until: AwareDatetime | None
+    # The assignments that give it, longest-lasting first.
+    via: list[UUID]
+
+
 class Decision(Reply):
     allowed: bool
     # None if the access never ends, or is denied.

@@ -49,6 +49,18 @@ class RoleRoutes(Routes):
         reply = self.connection.write("PATCH", path, body, company=company, dry_run=dry_run)
         return parse(Role, reply)
 
+    def edit_system_role(
+        self,
+        *,
+        role_id: UUID,
+        name: str | None = None,
+        permissions: Collection[str] | None,
+        dry_run: bool = False,
+    ) -> Role:
+        """As a platform administrator. The role keeps the permissions that it always has."""
+        path, body = f"admin/roles/{role_id}", {"name": name, "permissions": permissions}
+        return parse(Role, self.connection.write("PATCH", path, body, dry_run=dry_run))
+
     def archive_role(self, *, company: UUID, role_id: UUID, dry_run: bool = False) -> Role:
         path = f"roles/{role_id}/archive"
         return parse(
