@@ -19,7 +19,7 @@ from datetime import timedelta
 from pathlib import Path
 from unittest.mock import patch
 
-from benchmarks import relay_plans, report_plans, team_plans
+from benchmarks import relay_plans, report_plans, search_plans, team_plans
 from benchmarks.explain import Plans
 from functions.outbox_relay import app as outbox_relay
 from pin_identity.domain.audit import Actor, ActorType
@@ -67,6 +67,8 @@ def list_filters(service, company):
         "expiresBefore, none": {"expiresBefore": long_ago},
         "expiresBefore, Active": {"expiresBefore": service.instant(days=2), "status": "Active"},
         "expiresBefore, in force": {"expiresBefore": service.instant(days=2), "inForce": "true"},
+        "assignmentId": {"assignmentId": seed.assignment_id(company, 40, 3)},
+        "order=desc": {"order": "desc"},
         "at": {"at": midway},
         "at, none": {"at": long_ago},
     }
@@ -249,6 +251,8 @@ def report(service, broker, *, verbose):
     measure_fan_out(service)
     print("\nA large team")
     team_plans.show(plans, service)
+    print("\nNames and searches")
+    search_plans.show(plans, service)
     return plans.faults
 
 

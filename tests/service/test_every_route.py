@@ -124,7 +124,9 @@ def test_a_route_serves_its_rightful_caller_and_no_wrong_one(route, cast):
     written = company.manager.get("/audit-events", **since)["items"]
     assert [event for event in written if event["actorType"] == "User"] == []
 
-    reply = call.send(rightful(route, company), route)
+    takes_names = route.startswith("GET /api/")
+    reply = call.send(rightful(route, company), route, **{"names": "true"} if takes_names else {})
+    assert ("names" in reply.json) == takes_names
     if ENTRIES[route].standalone:
         assert "Chessboard owns" in reply["detail"]
     else:
