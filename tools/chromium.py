@@ -4,7 +4,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
@@ -61,6 +61,10 @@ def new_page(
 
 def sign_in(page: Page, name: str, path: str = ROOT) -> None:
     """Picks the person with this full name on the local sign-in page, and arrives at `path`."""
+    # Otherwise the first page would report its zone and load again, in the middle of the next step.
+    if page.evaluate("matchMedia('(scripting: enabled)').matches"):
+        zone = page.evaluate("Intl.DateTimeFormat().resolvedOptions().timeZone")
+        page.request.get(f"{ROOT}/zone", params={"name": zone}, headers={"X-From-Script": "1"})
     begun = page.request.get(f"{ROOT}/sign-in", params={"next": path}, max_redirects=0)
     if "location" not in begun.headers:
         raise RuntimeError(f"The console answered {begun.status}. See the stack's functions.log.")
@@ -69,4 +73,4 @@ def sign_in(page: Page, name: str, path: str = ROOT) -> None:
     if (count := person.count()) != 1:
         raise LookupError(f"{count} people have the full name {name!r}.")
     person.click()
-    page.wait_for_load_state()
+    page.wait_for_url(lambda url: urlsplit(url).path.startswith(ROOT))

@@ -26,8 +26,12 @@ def stack(tmp_path_factory):
 
 @pytest.fixture(scope="package")
 def browser():
+    from playwright.sync_api import expect
+
     from tools.chromium import chromium
 
+    # A page may wait for several cold starts, which on a busy machine outlast the default of 5 s.
+    expect.set_options(timeout=30_000)
     with chromium() as running:
         yield running
 
