@@ -11,8 +11,8 @@ from tests.teams.steps import grant, new_team
 
 NAME = "Отдел (50%) a.b"
 FINDING = ("оТДЕЛ", "(50%)", "A.B")
-# Each of these would match as a pattern, or be a faulty one.
-NOT_FINDING = ("a_b", "о.дел", "отдел%b", "[", "\\")
+# As a pattern, each of these would match, be faulty, or be the longest.
+NOT_FINDING = ("a_b", "о.дел", "отдел%b", "[", "\\", "ß" * 254)
 
 
 def test_each_list_that_takes_an_order_pages_backwards_through_the_same_rows(service, company):
@@ -67,6 +67,7 @@ def test_a_search_is_plain_text_in_any_case(service, company):
             assert ids(listed(caller, path, search=search), field) == [NAME], (path, search)
         for search in NOT_FINDING:
             assert listed(caller, path, search=search) == [], (path, search)
+        assert caller.get(path, search="a\0").outcome == INVALID, path
 
     assert listed(manager, "/roles", search="SALE") == [role]
     assert ids(listed(manager, items, search="ANN@"), "fullName") == [NAME]
