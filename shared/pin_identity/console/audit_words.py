@@ -64,7 +64,7 @@ _STATUSES: dict[str, str] = {
     UserStatus.ARCHIVED: N_("Person offboarded"),
 }
 # Access that someone chose to end, or whose time ran out, needs no more words.
-_REASONS: dict[str | None, str] = {
+REASONS: dict[str | None, str] = {
     RevokeReason.ROLE_ARCHIVED: N_("The role was archived"),
     RevokeReason.USER_ARCHIVED: N_("The person was offboarded"),
     RevokeReason.SCOPE_DELETED: N_("The project or group was deleted"),
@@ -129,8 +129,8 @@ def details(event: AuditEvent) -> Iterator[str]:
         yield _("On a request")
     if event.type == EventType.REVIEW_DECIDED:
         yield _("Decision: keep") if after.get("decision") == "Keep" else _("Decision: revoke")
-    if event.reason in _REASONS:
-        yield _(_REASONS[event.reason])
+    if event.reason in REASONS:
+        yield _(REASONS[event.reason])
 
 
 def _dates(event: AuditEvent, before: State, after: State) -> Iterator[str]:
