@@ -134,7 +134,9 @@ def _sees_all(visit: Visit, review: Review) -> bool:
 
 def _marked(verdict: str, count: int) -> str:
     if verdict == Verdict.KEEP:
-        return ngettext("%(num)d item is marked to keep.", "%(num)d items are marked to keep.", count)
+        return ngettext(
+            "%(num)d item is marked to keep.", "%(num)d items are marked to keep.", count
+        )
     return ngettext(
         "%(num)d item is marked to revoke when the review closes.",
         "%(num)d items are marked to revoke when the review closes.",

@@ -5,12 +5,13 @@ from uuid import UUID
 
 from starlette.responses import Response
 
+from pin_identity.client.errors import Refused
 from pin_identity.client.reviews import Review
 from pin_identity.console import times
 from pin_identity.console.addresses import link
 from pin_identity.console.choices import PEOPLE, ROLES
 from pin_identity.console.forms import WHOLE_FORM, Form
-from pin_identity.console.language import _
+from pin_identity.console.language import _, reader
 from pin_identity.console.pickers import pick, pick_many
 from pin_identity.console.places import Places
 from pin_identity.console.routing import Pages
@@ -85,7 +86,7 @@ def close_review(visit: Visit, id: UUID) -> Response:
     if review.closed_at:
         return visit.done(address, _("This review is closed."))
     comment = form.comment()
-    revokes_undecided = review.if_unanswered == Verdict.REVOKE and review.due_at <= form.now
+    revokes_undecided = review.if_unanswered == Verdict.REVOKE and review.due_at <= reader().now
     to_revoke = review.progress.revoke + (review.progress.undecided if revokes_undecided else 0)
     if form.declare("shown") != str(to_revoke):
         changed = _("What will be revoked has changed since you opened this page. Check it again.")
@@ -94,7 +95,7 @@ def close_review(visit: Visit, id: UUID) -> Response:
     if form.accepted:
         with form.refusals(_closing_refusals(review)):
             visit.api.close_review(company=visit.company, review_id=id, comment=comment)
-            return visit.done(address, _("This review is closed."))
+            return visit.done(_after_closing(visit, review), _("This review is closed."))
     marked = visit.api.list_review_items(
         company=visit.company, review_id=id, decision=Verdict.REVOKE
     )
@@ -105,6 +106,17 @@ def close_review(visit: Visit, id: UUID) -> Response:
         to_revoke=to_revoke,
         revokes_undecided=revokes_undecided,
     )
+
+
+def _after_closing(visit: Visit, review: Review) -> str:
+    """The review's own page, unless it has just revoked this person's right to see that."""
+    try:
+        visit.api.get_review(company=visit.company, review_id=review.review_id)
+    except Refused as refused:
+        if refused.code != Code.REVIEW_NOT_FOUND:
+            raise
+        return link()
+    return link(f"/reviews/{review.review_id}")
 
 
 def _read_due(form: Form) -> datetime | None:
