@@ -14,6 +14,9 @@ def address(eligibility, rest=""):
 
 def test_a_manager_lets_a_person_a_team_or_everyone_ask(company, tab):
     anna, boris = company.add_user(fullName="<b>Anna</b>"), company.add_user(fullName="Boris")
+    # The catalog, which the picker searches, learns of a place when access is first given there.
+    company.manager.grant(boris, company.editor, projectId=company.p1).ok()
+    company.manager.grant(boris, company.editor, projectGroupId=company.group).ok()
     set_policy(company, company.editor, maxTerm="P7D", selfGrant=False)
 
     page = tab(company.manager).open("/eligibilities").follow("Let someone ask")
