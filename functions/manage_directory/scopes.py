@@ -33,6 +33,7 @@ _PROBABLY_MEANT = {"deleted": "delet|remov|archiv|activ|status", "projectGroupId
 class ScopeQuery(PageQuery):
     scope_id: Annotated[list[Id], Field(max_length=limits.USERS_PER_FILTER)] | None = None
     project_group_id: Id | None = Field(None, description="The projects in this group.")
+    in_group: bool | None = Field(None, description="False keeps the entries that are in no group.")
     type: EntryType | None = None
     deleted: bool | None = Field(None, description="Left out, deleted ones are listed too.")
     search: Search | None = Field(None, description="Part of a name.")

@@ -149,6 +149,8 @@ def test_each_filter_picks_its_groups_and_projects(service, company):
         ({"search": "СЕВЕР"}, [group, p1]),
         ({"search": "%"}, [p2]),
         ({"projectGroupId": group}, [p1, p2]),
+        ({"inGroup": "true"}, [p1, p2]),
+        ({"inGroup": "false"}, [group]),
         ({"type": "projectgroup"}, [group]),
         ({"deleted": "false"}, [group, p1]),
         ({"scopeId": f"{p2},{group}"}, [group, p2]),

@@ -18,6 +18,7 @@ class ScopeRoutes(Routes):
         scope_id: Ids | None = None,
         search: str | None = None,
         project_group_id: UUID | None = None,
+        in_group: bool | None = None,
         type_: str | None = None,
         deleted: bool | None = None,
     ) -> Listing[Scope]:
@@ -29,6 +30,7 @@ class ScopeRoutes(Routes):
             scopeId=scope_id,
             search=search,
             projectGroupId=project_group_id,
+            inGroup=in_group,
             type=type_,
             deleted=deleted,
         )

@@ -22,6 +22,7 @@ _IN_CATALOG = "confirmed_at IS NOT NULL"
 _FILTERS = {
     "scope_id": "scope_id = ANY (%(scope_id)s)",
     "project_group_id": "project_group_id = %(project_group_id)s",
+    "in_group": "(project_group_id IS NOT NULL) = %(in_group)s",
     "type": "type = %(type)s",
     "deleted": "deleted = %(deleted)s",
     "search": "strpos(folded_name, %(search)s) > 0",
@@ -32,6 +33,7 @@ _FILTERS = {
 class CatalogFilter:
     scope_id: Sequence[UUID] | None = None
     project_group_id: UUID | None = None
+    in_group: bool | None = None
     type: ScopeType | None = None
     deleted: bool | None = None
     search: str | None = None
