@@ -1,0 +1,120 @@
+"""A person's page, which draws their access on a time axis."""
+
+from datetime import time, timedelta
+from uuid import UUID
+
+from babel.dates import format_datetime
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+
+from pin_identity.client.replies import User
+from pin_identity.console.language import _, reader
+from pin_identity.console.people import get_person, is_erased, statuses
+from pin_identity.console.periods import Period, State, periods_of
+from pin_identity.console.routing import Pages
+from pin_identity.console.timeline import Axis, Tick, Unit
+from pin_identity.console.viewer import Can
+from pin_identity.console.visit import ROWS, Rows, Visit
+from pin_identity.domain import limits
+from pin_identity.domain.assignments import AssignmentStatus
+from pin_identity.domain.schedules import ScheduleStatus
+
+pages = Pages()
+
+# How far the axis reaches on each side of now. With none, it fits all that there is.
+_SPANS = {
+    "day": timedelta(days=1),
+    "week": timedelta(days=7),
+    "month": timedelta(days=30),
+    "year": timedelta(days=365),
+    "all": None,
+}
+_LABELS = {Unit.HOUR: "HH:mm", Unit.DAY: "d MMM", Unit.MONTH: "LLL y", Unit.YEAR: "y"}
+
+
+@pages.get("/people/{user_id:uuid}", needs=Can.SEE_PEOPLE)
+def person(visit: Visit, user_id: UUID) -> Response:
+    user = get_person(visit, user_id)
+    return visit.render(
+        "people/person.html",
+        user=user,
+        statuses=statuses(),
+        is_erased=is_erased(user),
+        **(_timeline(visit, user) if visit.viewer.can(Can.READ) else {}),
+    )
+
+
+def _timeline(visit: Visit, user: User) -> dict[str, object]:
+    filters, now = visit.filters, reader().now
+    span = filters.choice("span", _SPANS) or "month"
+    search = filters.text("search").casefold()
+    periods, older = _read(visit, user, with_ended=not filters.flag("hide_ended"))
+    found = [period for period in periods if search in _words(visit, period).casefold()]
+
+    if reach := _SPANS[span]:
+        axis = Axis.around(now, reach)
+    else:
+        instants = [user.block_at, *(at for each in found for at in (each.start, each.end))]
+        axis = Axis.fitting(now, filter(None, instants))
+    # What is in force or is still to come is listed even if it lies off the axis.
+    shown = [p for p in found if not (p.state is State.ENDED and p.end and p.end < axis.start)]
+    return {
+        "span": span,
+        "axis": axis,
+        "ticks": [(tick.x, _label(tick)) for tick in axis.ticks(reader().zone)],
+        "rows": _page_of(visit, shown),
+        "shown": len(shown),
+        "earlier": len(found) - len(shown),
+        "is_long": len(periods) > ROWS // 2,
+        "older": older,
+    }
+
+
+def _read(visit: Visit, user: User, *, with_ended: bool) -> tuple[list[Period], str | None]:
+    """Their newest assignments, as many as one call gives, and the cursor of any older ones."""
+    api, company, user_id = visit.api, visit.company, user.user_id
+    cursor = visit.filters.values.get("older") or None
+    held = api.list_assignments(
+        company=company,
+        user_id=user_id,
+        status=None if with_ended else AssignmentStatus.ACTIVE,
+        newest_first=True,
+    ).page(cursor=cursor, rows=limits.PAGE_ROWS)
+    # Fewer can wait for one person than a page holds. They go with the newest assignments.
+    waiting = api.list_scheduled_grants(
+        company=company, user_id=user_id, status=ScheduleStatus.SCHEDULED
+    )
+    scheduled = [] if cursor else waiting.page(rows=limits.PAGE_ROWS).items
+    of_teams = api.list_team_grants(company=company, user_id=user_id, newest_first=True)
+    has_teams = any(each.team_grant_id for each in held.items)
+    team_grants = of_teams.page(rows=limits.PAGE_ROWS).items if has_teams else []
+    periods = periods_of(user, held.items, scheduled, team_grants, reader().now)
+    return [each for each in periods if with_ended or each.state != State.ENDED], held.next_cursor
+
+
+def _words(visit: Visit, period: Period) -> str:
+    """What a search looks in."""
+    source = period.source
+    place = visit.place(source.scope_type, source.scope_project_id or source.scope_project_group_id)
+    team = period.team_grant.team_name if period.team_grant else ""
+    return "\n".join([visit.name(source.role_id) or _("Unnamed role"), place, team])
+
+
+def _page_of(visit: Visit, periods: list[Period]) -> Rows[Period]:
+    """They are sorted here and not by the API, so a page is named by its number."""
+    if visit.filters.errors:
+        return Rows([])
+    typed = visit.filters.values.get("page") or "1"
+    if not (typed.isdecimal() and len(typed) < 5 and (number := int(typed))):
+        raise HTTPException(400)
+    return Rows(
+        periods[(number - 1) * ROWS : number * ROWS],
+        first_address=visit.here(page=None) if number > 1 else None,
+        next_address=visit.here(page=number + 1) if number * ROWS < len(periods) else None,
+    )
+
+
+def _label(tick: Tick) -> str:
+    is_midnight = tick.unit is Unit.HOUR and tick.at.time() == time()
+    pattern = _LABELS[Unit.DAY if is_midnight else tick.unit]
+    return format_datetime(tick.at, pattern, locale=reader().language)
