@@ -106,7 +106,7 @@ def test_the_timeline_draws_what_was_is_and_will_be(service, company, tab):
     assert bars(page.follow("Week"))[2] == []
     assert len(page.open(f"/people/{user.id}", search="ann</b>").rows) == 1
     assert len(page.open(f"/people/{user.id}", hide_ended="yes").rows) == 3
-    assert page.open(f"/people/{user.id}", span="decade").errors
+    page.open(f"/people/{user.id}", span="decade", status=400)
     page.open(f"/people/{user.id}", page="0", status=400)
     page.open(f"/people/{new_id()}", status=404)
 
@@ -118,7 +118,7 @@ def test_the_timeline_draws_what_was_is_and_will_be(service, company, tab):
     assert labels(page) == {"Teams", "Audit log"}
     page.open(f"/people/{user.id}/block", status=403)
     tab(user).open(f"/people/{user.id}", status=403)
-    assert "Ends" in tab(manager, "ru").open(f"/people/{user.id}").text.replace("Срок", "Ends")
+    assert "ещё 3 дня" in tab(manager, "ru").open(f"/people/{user.id}").rows[0]
 
 
 def test_a_long_history_comes_in_parts_that_lose_nothing(company, tab, monkeypatch):
@@ -199,7 +199,11 @@ def test_personnel_staff_keep_people_without_seeing_their_access(company, tab):
 def test_the_directorys_block_and_address_are_left_to_it(service, company, tab):
     company.manager.post("/scim-tokens", {"name": "Directory"}, key=new_id()).ok()
     user = company.add_user(email="synced@example.com")
-    service.sql("UPDATE identity.users SET SCIMCOLS WHERE user_id = %s", user.id)
+    service.sql(
+        """UPDATE identity.users SET synced = true, status = 'Blocked', blocked_by = '{Scim}'
+        WHERE user_id = %s""",
+        user.id,
+    )
     own = f"/people/{user.id}"
 
     page = tab(company.manager).open(own)

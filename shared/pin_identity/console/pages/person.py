@@ -46,7 +46,9 @@ def person(visit: Visit, user_id: UUID) -> Response:
 
 def _timeline(visit: Visit, user: User) -> dict[str, object]:
     filters, now = visit.filters, reader().now
-    span = filters.choice("span", _SPANS) or "month"
+    span = filters.values.get("span") or "month"
+    if span not in _SPANS:
+        raise HTTPException(400)
     search = filters.text("search").casefold()
     periods, older = _read(visit, user, with_ended=not filters.flag("hide_ended"))
     found = [period for period in periods if search in _words(visit, period).casefold()]
