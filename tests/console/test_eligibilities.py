@@ -1,7 +1,6 @@
 from tests.policies.steps import set_policy
 from tests.requests.steps import allow, ask, decide, held, reread
 from tests.service.steps import READ, user_with
-from tests.teams.steps import new_team
 
 
 def listed(company):
@@ -38,7 +37,7 @@ def test_a_manager_lets_a_person_a_team_or_everyone_ask(company, tab):
     assert (made["userId"], made["approverUserIds"]) == (anna.id, [boris.id])
     assert (made["maxTerm"], bool(made["expiresAt"])) == ("PT8H", True)
 
-    team = new_team(company)
+    team = company.manager.post("/teams", {"name": "Sales"}).ok()["teamId"]
     page.open("/eligibilities/new", team_id=team, role_id=company.editor, place_id=company.p1)
     page.press("Continue", term="1d", approvers="boris").press("Allow")
     assert (listed(company)[1]["teamId"], listed(company)[1]["scopeProjectId"]) == (
