@@ -52,6 +52,14 @@ def test_an_employee_asks_and_withdraws(company, tab):
     assert page.title == "Check your request"
 
 
+def test_a_group_is_suggested_by_its_name_though_none_of_its_projects_matches(company, tab):
+    name_places(company)
+
+    page = tab(company.employee).open("/pick/places", within=company.group, text="river")
+
+    assert [option["data-label"] for option in page.page("li")] == ["Riverside"]
+
+
 def test_a_manager_approves_as_asked_or_for_less(service, company, tab):
     name_places(company)
     first, second = company.add_user(fullName="First"), company.add_user(fullName="Second")
