@@ -98,7 +98,7 @@ test-deployment: .cache/sam/.ready .cache/ministack/.ready ## Rehearse a deploym
 test-localstack: .cache/localstack/.ready ## Run the tests of AWS calls on LocalStack, not moto
 	PIN_TEST_AWS=localstack $(BIN)/pytest tests/deployment/test_secrets.py tests/deployment/test_stack_option.py
 
-test-keycloak: $(READY) ## Make a grant with a real Keycloak's token; needs Java 17 and Maven
+test-keycloak: $(READY) ## Use the API and the console with a real Keycloak; needs Java 17, Maven and Chromium
 	$(BIN)/pytest tests/deployment -m keycloak
 
 .PHONY: bench

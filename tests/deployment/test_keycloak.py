@@ -1,4 +1,4 @@
-"""Tokens from a real Keycloak, set up as infra/keycloak-realm.json and the deployment page say."""
+"""The API and the console with a real Keycloak, set up as in infra/keycloak-realm.json."""
 
 import os
 import shutil
@@ -41,14 +41,20 @@ def issuer(tmp_path_factory):
         "JAVA_OPTS_APPEND": "-XX:TieredStopAtLevel=1",
     }
     with server(command, port, health="/realms/pin", patience=600, env=environment):
-        yield f"http://{HOST}:{port}/realms/pin"
+        # To a browser, localhost and 127.0.0.1 are two sites, as a provider and the console are.
+        yield f"http://localhost:{port}/realms/pin"
     shutil.rmtree(folder)
 
 
 @pytest.fixture(scope="module")
 def stack(issuer, tmp_path_factory):
     trust = {"PIN_JWT_ISSUER": issuer, "PIN_JWT_JWKS": f"{issuer}/protocol/openid-connect/certs"}
-    with Stack(tmp_path_factory.mktemp("stack"), environment=trust) as running:
+    console = {
+        "PIN_CONSOLE_ISSUER": issuer,
+        "PIN_CONSOLE_CLIENT_ID": "console",
+        "PIN_CONSOLE_CLIENT_SECRET": "local",
+    }
+    with Stack(tmp_path_factory.mktemp("stack"), environment=trust | console) as running:
         yield running
 
 
@@ -77,3 +83,35 @@ def test_a_user_s_token_makes_a_grant_that_a_service_s_token_sees(issuer, stack)
         assert held["assignmentId"] == granted.json()["assignmentId"]
         assert manager.get(access).status_code == 401
         assert service.post("/api/v1/role-assignments", json=grant).status_code == 401
+
+
+def test_a_manager_signs_in_to_the_console_and_after_signing_out_is_asked_again(issuer, stack):
+    # Late, since every test run loads this module.
+    from playwright.sync_api import expect
+
+    from tools.chromium import chromium, new_page
+
+    people = "/console/people?search=Carter"
+    with chromium() as browser:
+        page = new_page(browser, stack.info["apiUrl"])
+        password = page.get_by_label("Password", exact=True)
+        page.goto(people)
+        assert page.url.startswith(issuer)
+        page.get_by_label("Username").fill("manager")
+        password.fill("local")
+        password.press("Enter")
+        # The first page learns the browser's zone, and loads again.
+        page.get_by_text("Europe/Moscow").wait_for()
+        expect(page).to_have_url(people)
+        expect(page.get_by_role("main")).to_contain_text("Sam Carter")
+
+        # Keycloak still knows the person, so an ended session costs them no password.
+        page.context.clear_cookies(name="pin_session")
+        page.get_by_role("searchbox").fill("Keller")
+        page.get_by_role("searchbox").press("Enter")
+        page.get_by_text("manager@example.com").wait_for()
+
+        page.get_by_role("button", name="Sign out").click()
+        page.get_by_role("link", name="Sign in").click()
+        password.wait_for()
+        assert page.request.get("/local-sign-in/keys").status == 404
