@@ -9,11 +9,11 @@ export SAM_CLI_TELEMETRY := 0
 unexport PYTHONDONTWRITEBYTECODE
 
 .DEFAULT_GOAL := help
-.PHONY: help install demo up test test-kafka test-slow lint format pins
+.PHONY: help install demo up test test-kafka test-kafka-all test-slow lint format pins
 .PHONY: lint-template test-deployment test-localstack test-keycloak tool-pins
 
 help: ## List these targets
-	@grep -hE '^[a-z0-9-]+:.*## ' $(MAKEFILE_LIST) | sed 's/:.*## /|/' | awk -F'|' '{printf "  %-16s %s\n", $$1, $$2}'
+	@grep -hE '^[a-z0-9-]+:.*## ' $(MAKEFILE_LIST) | sed 's/:.*## /|/' | awk -F'|' '{printf "  %-21s %s\n", $$1, $$2}'
 
 $(READY): pyproject.toml requirements/dev.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: run make PYTHON=python3.11")'
@@ -37,23 +37,34 @@ NO_BROWSER := --ignore tests/browser
 test: $(READY) ## Run the tests, on real PostgreSQL and the embedded broker
 	$(BIN)/pytest -n auto $(NO_BROWSER) -m 'not apache_kafka and not deployment and not slow and not release'
 
-test-kafka: $(READY) ## Run the Kafka tests on Apache Kafka; needs Java 17 and Maven
-	PIN_TEST_KAFKA=apache $(BIN)/pytest -n 3 $(NO_BROWSER) -m '(kafka or apache_kafka) and not deployment'
+ON_APACHE_KAFKA := PIN_TEST_KAFKA=apache $(BIN)/pytest -n 3 $(NO_BROWSER)
 
-test-slow: $(READY) ## Run the long tests: the model, the README, the package, schemathesis, operators' drills
+test-kafka: $(READY) ## Run the tests that depend on the broker on Apache Kafka; needs Java 17 and Maven
+	$(ON_APACHE_KAFKA) -m '(kafka or apache_kafka) and not deployment'
+
+test-kafka-all: $(READY) ## The same, and the tests that need a broker only to carry records
+	$(ON_APACHE_KAFKA) -m '(kafka or apache_kafka or any_broker) and not deployment'
+
+test-slow: $(READY) ## Run the long tests: the model, the README, the package, schemathesis, imports, recovery
 	$(BIN)/pytest -n auto $(NO_BROWSER) -m 'slow and not apache_kafka and not deployment'
 
 .PHONY: test-console
 test-console: $(READY) ## Drive the console in a browser; needs Chromium
 	$(BIN)/pytest -n 2 tests/browser -m console
 
-# The tests that depend most on the server's version: migrations, logins, locks and query plans.
-POSTGRES_18_TESTS := tests/deployment/test_login.py tests/deployment/test_secrets.py \
-	tests/compatibility/test_releases.py tests/service
-.PHONY: test-postgres-18
-test-postgres-18: $(READY) ## Run the migrations and the service on conda-forge's PostgreSQL 18
-	$(BIN)/python -m pytest -p tests.deployment.postgres_18 -n auto $(POSTGRES_18_TESTS) \
-		-m 'not apache_kafka and not deployment and not slow and not release'
+ON_POSTGRES_18 := $(BIN)/python -m pytest -p tests.deployment.postgres_18 -n auto \
+	-m 'not apache_kafka and not deployment and not release' \
+	tests/deployment/test_login.py tests/deployment/test_secrets.py tests/compatibility/test_releases.py
+# The tests that depend most on the server's version: migrations, locks and query plans. Calling
+# each route shows that the server accepts its SQL.
+VERSION_BOUND := migrations database write_path grant_races expiry relay lists every_route
+
+.PHONY: test-postgres-18 test-postgres-18-all
+test-postgres-18: $(READY) ## Run migrations, logins, locks and each route on conda-forge's PostgreSQL 18
+	$(ON_POSTGRES_18) $(VERSION_BOUND:%=tests/service/test_%.py)
+
+test-postgres-18-all: $(READY) ## The same, and the rest of tests/service
+	$(ON_POSTGRES_18) tests/service
 
 .PHONY: test-release
 test-release: $(READY) ## Run release 0.1, taken from git history, against this code
@@ -94,6 +105,14 @@ lint-template: .cache/sam/.ready .cache/checkov/.ready ## Check the templates an
 
 test-deployment: .cache/sam/.ready .cache/ministack/.ready ## Rehearse a deployment; needs Linux, pgbouncer
 	$(BIN)/pytest tests/deployment -m 'deployment and not keycloak'
+
+# Without this, each worker of the first test run compiles the same modules, and later runs stand
+# idle while something is fetched.
+.PHONY: prepare
+prepare: .cache/ministack/.ready ## Compile the tests and fetch what they run on; needs Maven
+	$(BIN)/pytest --collect-only -qq $(NO_BROWSER)
+	$(BIN)/python -c 'from tools.apache_kafka import classpath; classpath()'
+	$(BIN)/python -c 'from tests.deployment.postgres_18 import programs; programs()'
 
 test-localstack: .cache/localstack/.ready ## Run the tests of AWS calls on LocalStack, not moto
 	PIN_TEST_AWS=localstack $(BIN)/pytest tests/deployment/test_secrets.py tests/deployment/test_stack_option.py

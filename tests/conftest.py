@@ -2,10 +2,16 @@ import functools
 import gc
 import os
 
+import pytest
 import typer.testing
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["tests.support.kafka", "tests.support.service", "tests.support.stack"]
+pytest_plugins = [
+    "tests.support.kafka",
+    "tests.support.ordering",
+    "tests.support.service",
+    "tests.support.stack",
+]
 
 # No test may reach a real AWS account or a developer's own stack.
 for name in [name for name in os.environ if name.startswith(("PIN_", "AWS_", "OTEL_"))]:
@@ -32,14 +38,15 @@ settings.load_profile("seeded")
 typer.testing._get_command = functools.cache(typer.testing._get_command)
 
 
-def pytest_collection_modifyitems(items):
-    """A worker's local stack keeps polling until the end, so the tests that need it go last."""
-    items.sort(key=lambda item: "stack" in item.fixturenames)
-
-
-def pytest_collection_finish():
-    """Spare the garbage collector all that has been imported and collected, since it stays."""
-    gc.freeze()
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Spare the garbage collector all that is imported and collected, since it stays."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def pytest_xdist_auto_num_workers():

@@ -38,8 +38,15 @@ _START_SECONDS = 90
 # the system gives ports to other programs, so that none is taken in the meantime.
 _PORTS = range(20_000, 32_768)
 
-# Compiling with C1 alone halves the start-up on a small machine. Benchmarks pass their own.
-QUICK_JVM = ("-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
+# Compiling with C1 alone halves the start-up on a small machine, and not verifying Kafka's classes
+# saves a further tenth. Benchmarks pass their own options.
+QUICK_JVM = (
+    "-Xmx512m",
+    "-XX:+UseSerialGC",
+    "-XX:TieredStopAtLevel=1",
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:-BytecodeVerificationRemote",
+)
 
 
 class BrokerError(Exception):

@@ -8,6 +8,8 @@ import pytest
 
 from tests.cli.reports import failures, totals
 
+pytestmark = pytest.mark.slow
+
 NINA = "nina@example.com"
 PASTED = [f"{NINA};", f"Nina <{NINA}>", f"mailto:{NINA}", "NI\u200bNA@example.com"]
 STORED_BY_0_1 = [f"{NINA};", f"{NINA}\u200b", "ni\u200bna@example.com"]

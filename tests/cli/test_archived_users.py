@@ -10,6 +10,8 @@ import pytest
 from tests.cli.proxy import serving
 from tests.cli.reports import failures, totals
 
+pytestmark = pytest.mark.slow
+
 NINA = "nina@example.com"
 HEADER = "userId,email,fullName,status,role"
 

@@ -1,6 +1,10 @@
 """A file that says both that someone has access and that they have none gives them none."""
 
+import pytest
+
 from tests.cli.reports import failures
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_leavers_row_blocks_them_whatever_an_earlier_row_says(company):

@@ -7,6 +7,8 @@ import pytest
 from tests.cli.reports import failures, totals
 from tests.support.stack import eventually
 
+pytestmark = pytest.mark.slow
+
 YEAR = datetime.now(UTC).year + 2
 MOSCOW = ["--timezone", "Europe/Moscow"]
 
@@ -61,7 +63,6 @@ def test_an_administrators_undo_finds_what_was_scheduled_in_any_company(admin, c
     assert company.waiting() == []
 
 
-@pytest.mark.slow
 def test_undo_revokes_what_has_started_and_leaves_what_a_start_only_found(company):
     anna, boris = company.hire("Anna"), company.hire_editor("Boris")
     start = (datetime.now(UTC) + timedelta(seconds=3)).isoformat()

@@ -10,6 +10,8 @@ from pin_identity.cli.imports.kinds import KINDS
 from pin_identity.sheets.text import fold
 from tests.cli.reports import failures, totals
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def imported(admin, company):

@@ -8,6 +8,8 @@ from tests.cli.proxy import problem, serving
 from tests.cli.reports import failures, totals
 from tests.sheets.xlsx import workbook
 
+pytestmark = pytest.mark.slow
+
 HERE, GONE = "here@example.com", "gone@example.com"
 PHONE = "+7 000 000-00-01"
 # Each has Anna Sample, who works here, and someone who does not.

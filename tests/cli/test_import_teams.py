@@ -3,7 +3,11 @@
 from datetime import UTC, datetime
 from unittest.mock import ANY
 
+import pytest
+
 from tests.cli.reports import failures, totals
+
+pytestmark = pytest.mark.slow
 
 YEAR = datetime.now(UTC).year + 2
 

@@ -9,7 +9,7 @@ from pin_identity.cli import delivery, maintain
 from tests.cli.consumers import silent_cache
 from tests.cli.proxy import problem, serving
 
-pytestmark = [pytest.mark.kafka, pytest.mark.slow]
+pytestmark = [pytest.mark.any_broker, pytest.mark.slow]
 
 BRIEFLY = ["--wait", "--timeout", "0.5"]
 

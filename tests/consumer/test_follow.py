@@ -198,6 +198,7 @@ def test_offsets_reached_in_a_topic_made_anew_do_not_count_for_the_old_one(
 
 
 @pytest.mark.apache_kafka
+@pytest.mark.timeout(300)
 def test_over_tls_and_scram_a_cache_outlives_a_freeze_and_a_crash_of_the_broker():
     with ApacheKafka(scram=("reader", "right")) as broker:
         broker.create_topic(TOPIC, 3)

@@ -10,9 +10,13 @@ from pin_identity.local.postgres_programs import download
 MAJOR = 18
 
 
+def programs():
+    return download(MAJOR)
+
+
 def pytest_configure():
     # The tests start the first server that they find on PATH.
-    os.environ["PATH"] = os.pathsep.join([str(download(MAJOR)), os.environ["PATH"]])
+    os.environ["PATH"] = os.pathsep.join([str(programs()), os.environ["PATH"]])
 
 
 @pytest.fixture(scope="session", autouse=True)

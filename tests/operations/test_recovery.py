@@ -17,7 +17,7 @@ from tests.service.steps import editor_of, faults, finish_fan_out, set_end, set_
 from tests.service.wire import comes_to_answer
 from tests.teams import steps as teams
 
-pytestmark = [pytest.mark.kafka, pytest.mark.slow]
+pytestmark = [pytest.mark.any_broker, pytest.mark.slow]
 NOTHING = "nothing"
 
 

@@ -46,7 +46,7 @@ def test_scim2_tester_finds_no_fault(synced):
     assert {each.resource_type for each in results} == {None, "User", "Group"}
 
 
-@pytest.mark.kafka
+@pytest.mark.any_broker
 def test_a_named_cache_denies_someone_whom_the_provider_disables_and_confirms_it(stack, synced):
     manager, provider = synced.manager, synced.provider
     made = provider.post("/Users", json={"schemas": [USER], "userName": f"{uuid4()}@example.com"})

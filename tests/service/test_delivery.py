@@ -14,7 +14,7 @@ from tests.support.kafka import delete_topic
 from tests.support.service import new_id
 from tests.support.waiting import eventually
 
-pytestmark = pytest.mark.kafka
+pytestmark = pytest.mark.any_broker
 
 
 def state(reply):
@@ -27,6 +27,7 @@ def listed(service, **query):
     return {each["instance"]: each["state"] for each in found}
 
 
+@pytest.mark.kafka
 def test_a_revoke_is_settled_once_a_named_cache_denies(service, company, wire):
     user = editor_of(company)
     with wire.relaying():
@@ -50,6 +51,7 @@ def test_a_revoke_is_settled_once_a_named_cache_denies(service, company, wire):
         eventually(lambda: listed(service) == {})
 
 
+@pytest.mark.kafka
 def test_a_receipt_is_recorded_without_waiting_for_the_next_mark(service, wire, monkeypatch):
     monkeypatch.setattr("pin_identity.services.relay.marking._INTERVAL_SECONDS", 3600)
     monkeypatch.setattr("pin_identity.services.relay.receipts._SILENCE_SECONDS", 3600)
@@ -118,6 +120,7 @@ def test_one_users_unsent_revoke_holds_up_only_those_who_ask_about_them(service,
     assert not published(service.admin, "/admin/delivery")
 
 
+@pytest.mark.kafka
 def test_without_marks_it_tells_what_has_been_sent(service, company, broker, topic):
     service.use_kafka(broker, topic)
     holder = editor_of(company)
@@ -128,6 +131,7 @@ def test_without_marks_it_tells_what_has_been_sent(service, company, broker, top
     assert state(company.manager.get("/delivery")) == (True, True, {})
 
 
+@pytest.mark.kafka
 def test_unreadable_receipts_are_counted_and_confirm_nothing(service, company, wire, logged):
     forged = wire.mark().but(mark_id=uuid4())
     wire.send_receipts(

@@ -53,7 +53,7 @@ def test_an_empty_run_succeeds_with_no_events(service, company):
     assert (service.outbox(), service.audit()) == before
 
 
-@pytest.mark.kafka
+@pytest.mark.any_broker
 def test_an_ended_assignment_is_kept_as_expired_with_both_events(service, company, published):
     (granted,) = overdue(service, company, 1, user=company.employee)
 

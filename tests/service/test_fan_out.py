@@ -28,7 +28,7 @@ def archive(company):
     return company.manager.post(f"/roles/{company.editor}/archive")
 
 
-@pytest.mark.kafka
+@pytest.mark.any_broker
 def test_a_groups_role_follows_its_projects_and_an_edit_reaches_the_consumer(
     service, company, relayed
 ):
@@ -196,7 +196,7 @@ def test_a_row_that_keeps_failing_holds_up_nobody_and_is_tried_again(service, co
     assert len(service.audit(type="RoleAssignmentRevokedEvent")) == 5
 
 
-@pytest.mark.kafka
+@pytest.mark.any_broker
 def test_a_revoke_made_during_a_bulk_job_goes_out_before_the_rest_of_it(
     service, company, relayed, monkeypatch
 ):
@@ -218,7 +218,7 @@ def test_a_revoke_made_during_a_bulk_job_goes_out_before_the_rest_of_it(
     assert 0 < ids(events, "changeReason").index("AssignmentRevoked") <= 500
 
 
-@pytest.mark.kafka
+@pytest.mark.any_broker
 def test_fan_out_adds_no_more_while_the_outbox_is_deep(service, company, relayed):
     add_holders(service, company, 600)
     set_permissions(company.manager, company.editor, []).ok()
@@ -228,7 +228,7 @@ def test_fan_out_adds_no_more_while_the_outbox_is_deep(service, company, relayed
         assert service.relay()["fannedOut"] == 500
 
 
-@pytest.mark.kafka
+@pytest.mark.any_broker
 def test_a_user_is_republished_once_their_last_event_is_three_days_old(service, company, relayed):
     stale, emptied, recent = (user_with(company, ["doc.edit"]) for _ in range(3))
     company.manager.revoke(emptied.assignment).ok()

@@ -8,7 +8,7 @@ from tests.support.service import SYSTEM_ROLE, new_id
 NOWHERE = "http://127.0.0.1:1"
 
 
-@pytest.mark.kafka
+@pytest.mark.any_broker
 def test_a_grant_is_active_published_and_seen_at_once_by_a_warm_cache(company, published):
     assert company.employee.get("/me/permissions")["activeAssignments"] == []
 

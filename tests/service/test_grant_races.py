@@ -50,7 +50,7 @@ def test_one_key_racing_for_two_users_grants_to_one(service, company):
     assert outcomes == {201, (422, "IDEMPOTENCY_KEY_REUSED")}
 
 
-@pytest.mark.kafka
+@pytest.mark.any_broker
 def test_of_two_racing_grants_the_higher_snapshot_holds_both(service, company, published):
     with stalling(service, "INSERT ON identity.outbox"):
         racing = [

@@ -23,7 +23,7 @@ from tests.support.kafka import add_mark_topics, read_topic
 from tests.support.service import new_id
 from tests.support.waiting import eventually
 
-pytestmark = pytest.mark.kafka
+pytestmark = pytest.mark.any_broker
 
 
 @pytest.fixture
@@ -45,6 +45,7 @@ def roles(mark):
     return {role.role_code: role.permissions for role in mark.roles}
 
 
+@pytest.mark.kafka
 def test_a_mark_vouches_for_all_that_was_sent(service, company, wire):
     before = datetime.fromisoformat(service.instant())
     first, second = wire.mark(), wire.mark()
@@ -57,6 +58,7 @@ def test_a_mark_vouches_for_all_that_was_sent(service, company, wire):
     assert (first.database_id, first.mark_id) != (second.database_id, second.mark_id)
 
 
+@pytest.mark.kafka
 def test_with_the_relay_frozen_a_cache_refuses_within_max_lag_and_then_recovers(
     service, company, wire, command
 ):
@@ -161,6 +163,7 @@ def test_a_narrowed_role_holds_in_caches_before_any_holder_has_a_snapshot(
     assert roles(wire.mark()) == {}
 
 
+@pytest.mark.kafka
 def test_a_refused_record_makes_only_its_own_user_stale(service, company, wire):
     stuck, other = editor_of(company), editor_of(company)
     service.relay()
@@ -175,6 +178,7 @@ def test_a_refused_record_makes_only_its_own_user_stale(service, company, wire):
     assert [each["userId"] for each in service.operate("status")["mark"]["behind"]] == [stuck.id]
 
 
+@pytest.mark.kafka
 def test_without_the_new_topics_snapshots_flow_and_status_says_so(service, company, broker, topic):
     service.use_kafka(broker, topic)
     assert (service.relay()["sent"], faults(service)) == (2, {})
@@ -214,6 +218,7 @@ def test_an_unreadable_mark_is_counted_and_closes_nothing(service, company, wire
     assert faults(service) == {}
 
 
+@pytest.mark.kafka
 def test_overlapping_relays_see_no_rewind(service, company, wire):
     with wire.relaying():
         eventually(wire.marks)

@@ -67,7 +67,7 @@ def test_migrate_creates_a_safe_topic_and_status_reports_an_unsafe_one(service, 
     assert "min.compaction.lag.ms" in topic_faults()[0]
 
 
-@pytest.mark.kafka
+@pytest.mark.any_broker
 def test_republish_sends_a_user_a_company_or_everyone_again(service, company, command):
     company.manager.grant(company.employee, company.editor).ok()
     service.add_company()
@@ -94,7 +94,7 @@ def test_verify_allows_for_events_under_way(service, company, command):
     assert command("verify")["differences"] == []
 
 
-@pytest.mark.kafka
+@pytest.mark.any_broker
 def test_verify_finds_and_repairs_an_event_that_never_arrived(service, company, command):
     service.sql("DELETE FROM identity.outbox WHERE user_id = %s", company.manager.id)
     service.relay()

@@ -22,7 +22,7 @@ from tests.service.wire import answer, comes_to_answer
 from tests.support.kafka import read_topic
 from tests.support.waiting import eventually
 
-pytestmark = pytest.mark.kafka
+pytestmark = [pytest.mark.any_broker, pytest.mark.slow]
 
 
 def is_allowed(company, user, permission="doc.edit"):
@@ -51,6 +51,7 @@ def lose_a_revoke(company):
     return user
 
 
+@pytest.mark.kafka
 def test_a_restore_gives_nobody_their_access_back(service, company, wire, command):
     manager, end = company.manager, service.instant(days=1)
     first, second, blocked = taken = [editor_of(company) for _ in range(3)]
@@ -110,6 +111,7 @@ def test_a_restore_that_nobody_was_told_of_closes_the_service(service, company, 
     assert not service.operate("delivery", after="2020-01-01T00:00:00Z")["published"]
 
 
+@pytest.mark.kafka
 def test_a_running_relay_notices_with_no_new_connection_and_goes_on_after_recover(
     service, company, wire, command
 ):
@@ -178,6 +180,7 @@ def test_a_shortened_term_that_has_since_ended_is_revoked(service, company, wire
     assert differences(command("recover")) == {user.id: {"revoked"}}
 
 
+@pytest.mark.kafka
 def test_a_narrowing_that_only_a_mark_carried_is_recovered(service, company, wire, command):
     user = editor_of(company)
     service.relay()
@@ -271,7 +274,6 @@ def test_on_a_sound_database_it_changes_nothing(service, company, wire, command,
         assert command("recover")["lostSnapshots"] == 0
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("step", ["read", "apply", "report", "finish", "the middle of apply"])
 def test_it_can_be_killed_and_run_again(service, company, wire, command, step):
     users = sorted((editor_of(company) for _ in range(3)), key=lambda user: user.id)

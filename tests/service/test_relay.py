@@ -18,12 +18,11 @@ from tests.support.broker_faults import PRODUCE
 from tests.support.kafka import new_topic, read_topic
 from tests.support.waiting import eventually
 
-pytestmark = pytest.mark.kafka
-
 TRACE = "4bf92f3577b34da6a3ce929d0e0e4736"
 RETRY_NOW = "UPDATE identity.outbox SET retry_at = now() WHERE retry_at IS NOT NULL"
 
 
+@pytest.mark.kafka
 def test_a_record_has_the_key_headers_and_value_of_the_event(service, company, broker, topic):
     service.use_kafka(broker, topic)
     company.manager.headers["traceparent"] = f"00-{TRACE}-00f067aa0ba902b7-01"
@@ -46,6 +45,7 @@ def test_a_record_has_the_key_headers_and_value_of_the_event(service, company, b
     assert service.outbox() == []
 
 
+@pytest.mark.kafka
 def test_a_row_that_commits_after_a_later_one_is_still_sent(service, company, published):
     slow, quick = company.employee, company.add_user()
     # The row has drawn its id when the trigger holds it.
@@ -91,6 +91,7 @@ def test_a_refused_record_is_held_back_while_a_revoke_goes_out(
     assert (service.relay()["sent"], service.outbox()) == (1, [])
 
 
+@pytest.mark.kafka
 def test_a_record_too_large_to_send_does_not_stop_the_revoke_behind_it(service, company, published):
     holder = company.add_user()
     granted = company.manager.grant(holder, company.editor).ok()
@@ -127,12 +128,14 @@ def test_a_record_that_the_topic_refuses_goes_out_once_it_can(service, company, 
     assert (service.relay()["sent"], service.outbox()) == (1, [])
 
 
+@pytest.mark.kafka
 def test_only_one_relay_sends_at_a_time(service, company, published):
     with service.holding("SELECT pg_advisory_xact_lock(%s)", locks.key("relay")):
         assert published(company.manager) == []
     assert len(published(company.manager)) == 1
 
 
+@pytest.mark.kafka
 def test_a_chore_that_keeps_timing_out_does_not_stop_the_sending(
     service, company, broker, topic, monkeypatch
 ):
@@ -184,6 +187,7 @@ def test_a_batch_is_bounded_in_bytes_and_never_empty(service, company, monkeypat
     assert len(outbox.read(db, 10)) == 1
 
 
+@pytest.mark.kafka
 def test_a_relay_stays_through_a_lost_connection_until_a_newer_one_comes(
     service, company, broker, topic
 ):

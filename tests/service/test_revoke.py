@@ -3,7 +3,7 @@ import pytest
 from tests.support.service import new_id
 
 
-@pytest.mark.kafka
+@pytest.mark.any_broker
 def test_revoking_the_only_assignment_sends_an_empty_higher_snapshot(service, company, published):
     granted = company.manager.grant(company.employee, company.editor).ok()
 

@@ -21,7 +21,7 @@ from tests.support.kafka import (
 from tests.support.service import new_id
 from tests.support.waiting import eventually
 
-pytestmark = [pytest.mark.kafka, pytest.mark.slow]
+pytestmark = pytest.mark.slow
 
 
 def partition_of(user_id):
@@ -63,6 +63,7 @@ def test_a_dead_partition_delays_only_its_own_users(service, company, faulty_bro
     assert faults(service) == {}
 
 
+@pytest.mark.kafka
 def test_no_mark_vouches_for_a_new_topic_until_everyone_is_in_it(
     service, company, wire, monkeypatch
 ):
@@ -121,6 +122,7 @@ def test_a_second_deletion_waits_for_its_refill_and_nothing_vouches_meanwhile(
         assert company.manager.id in users_on(faulty_broker, wire.topic)
 
 
+@pytest.mark.kafka
 def test_a_refill_repeats_tombstones(service, company, faulty_broker, command):
     with Wire(service, faulty_broker) as wire:
         user, unknown = editor_of(company), new_id()
@@ -161,6 +163,7 @@ def test_migrate_creates_all_three_topics_and_refills_one_that_was_deleted(
     ("version", "fields"),
     [(10**15, {}), (2, {"eventId": 7, "companyId": "none"}), (2**62 - 1, {"eventId": None})],
 )
+@pytest.mark.kafka
 def test_verify_mends_a_stray_record_that_caches_obey(
     service, company, wire, command, version, fields
 ):
@@ -181,6 +184,7 @@ def test_verify_mends_a_stray_record_that_caches_obey(
     assert command("verify")["differences"] == []
 
 
+@pytest.mark.kafka
 def test_verify_names_a_stray_record_that_nothing_can_replace(service, company, wire, command):
     user = editor_of(company)
     offset = wire.mark().offsets[0]

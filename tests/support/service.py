@@ -36,6 +36,7 @@ from pin_identity.runtime.environment import Environment
 from pin_identity.runtime.http.edge import serve
 from pin_identity.runtime.settings import Settings
 from pin_identity.store import login
+from tests.support.postgres import hash_password_once, never_wait_for_the_disk, temporary_folder
 from tests.support.waiting import eventually
 
 APIS = {
@@ -343,12 +344,11 @@ def serves(api, event):
 
 
 @pytest.fixture(scope="session")
-def postgres(tmp_path_factory):
-    with Postgres(tmp_path_factory.mktemp("postgres")) as server:
-        with psycopg.connect(server.url, autocommit=True) as connection:
-            # This server never crashes. Tests that crash one start their own.
-            connection.execute("ALTER SYSTEM SET fsync = off")
-            connection.execute("SELECT pg_reload_conf()")
+def postgres():
+    with temporary_folder() as folder, Postgres(folder) as server:
+        never_wait_for_the_disk(server.url)
+        owner = conninfo_to_dict(server.url)
+        hash_password_once(server.url, user=owner["user"], password=owner["password"])
         yield server
 
 
@@ -373,6 +373,7 @@ def template(postgres, chessboard):
         connection.execute("CREATE DATABASE migrated")
     with closing(Service(make_conninfo(postgres.url, dbname="migrated"), chessboard)) as service:
         assert "error" not in service.operate("migrate")
+    hash_password_once(postgres.url, **APPLICATION_LOGIN)
     return "migrated"
 
 

@@ -13,6 +13,7 @@ import pytest
 from pin_identity.local.stack import Stack
 from tests.support import waiting
 from tests.support.kafka import read_topic
+from tests.support.postgres import never_wait_for_the_disk
 
 eventually = partial(waiting.eventually, seconds=30, pause=0.2)
 
@@ -56,4 +57,5 @@ def stack(request, tmp_path_factory):
         environment["PIN_KAFKA_BOOTSTRAP_SERVERS"] = broker.bootstrap_servers
         environment["PIN_KAFKA_TOPIC"] = f"stack-{uuid.uuid4()}"
     with Stack(tmp_path_factory.mktemp("stack"), environment=environment) as running:
+        never_wait_for_the_disk(running.postgres.url)
         yield running

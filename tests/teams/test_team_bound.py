@@ -9,7 +9,7 @@ from tests.service.wire import REFUSED, Wire, answer, comes_to_answer
 from tests.teams.steps import grant, new_team, revoke, set_end
 
 
-@pytest.mark.kafka
+@pytest.mark.any_broker
 @pytest.mark.slow
 def test_a_cache_stops_allowing_within_max_lag_while_fan_out_is_pending(
     service, company, broker, monkeypatch
