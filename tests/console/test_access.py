@@ -112,6 +112,8 @@ def test_granting_to_several_says_what_became_of_each(service, company, tab):
     assert page.press("Grant access").rows == outcomes
     assert page.send_again().rows == outcomes
     assert set(held(company, projectId=company.p1)) == {ada.id, ben.id, eve.id}
+    page.open("/access/grant", user_id=four, role_id=company.editor, place_id=company.p1)
+    assert page.press("Preview", end="none").press("Grant access").rows == outcomes[:1]
 
     company.manager.put(f"/roles/{company.editor}/policy", {"commentRequired": True}).ok()
     page.open("/access/grant", user_id=four[:2], role_id=company.editor, place_id=company.p2)
@@ -137,6 +139,9 @@ def test_a_later_start_is_scheduled_taken_over_and_cancelled(service, company, t
     assert grant["expiresAt"].startswith(f"{day + timedelta(days=7)}T09:00")
     path = f"/access/scheduled/{grant['scheduledGrantId']}"
     assert "Cancel the start" not in tab(company.employee).open(path).text
+    again = {"user_id": company.employee.id, "role_id": company.editor, "place_id": company.p1}
+    page.open("/access/grant", **again, start="later", start_date=day, start_time="09:00")
+    assert "already scheduled" in page.press("Preview", end="1d").errors["start"]
 
     page = tab(company.manager).open("/access/scheduled").follow("Details")
     page.follow("Become the sponsor").press("Become the sponsor").send_again()
@@ -197,7 +202,7 @@ def test_a_revoke_shows_what_is_kept_and_then_the_services(service, company, tab
     assert "Chief · Birch Lost doc.sign Kept doc.read Reader · North" in text
     assert "doc.edit Editor · Birch · From the team Launch" in text
     assert "It comes from the team Launch" in text
-    assert "Lost doc.edit Kept in some places doc.edit Editor · Cedar" in text
+    assert "as listed below. Kept in some places doc.edit Editor · Cedar" in text
     assert "Comes back doc.edit Editor · Whole company" in text
 
     local = tab(company.add_manager(projectId=company.p1))

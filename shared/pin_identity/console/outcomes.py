@@ -11,6 +11,9 @@ from pin_identity.console.forms import Form
 Row = TypeVar("Row")
 Result = TypeVar("Result")
 
+# A refusal about one of these is the same whomever the row is for.
+_SHARED_FIELDS = ("place", "start", "end", "comment")
+
 
 @dataclass(frozen=True)
 class Outcomes(Generic[Row, Result]):
@@ -23,12 +26,15 @@ class Outcomes(Generic[Row, Result]):
         reasons = [(row, refusals.explain(refused)) for row, refused in self.refused]
         return [*reasons, *((row, None) for row, _result in self.done)]
 
-    def refuse_if_alike(self, form: Form) -> bool:
-        """If every row was refused for one reason, the fault is the form's, so say it there."""
-        reasons = {tuple(refusals.by_field(refused, form.fields)) for _row, refused in self.refused}
-        if self.done or len(reasons) != 1:
+    def refuse_if_alike(self, form: Form, *, is_one_row: bool) -> bool:
+        """Put the refusal on the form, if nothing was done and no row needs to be named."""
+        reasons = {
+            each for _row, why in self.refused for each in refusals.by_field(why, form.fields)
+        }
+        is_shared = len(reasons) == 1 and all(name in _SHARED_FIELDS for name, _words in reasons)
+        if self.done or not (is_one_row or is_shared):
             return False
-        for name, message in reasons.pop():
+        for name, message in reasons:
             form.refuse(name, message)
         return True
 

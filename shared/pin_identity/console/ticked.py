@@ -20,6 +20,10 @@ class Ticked:
     changeable: list[Assignment] = field(default_factory=list)
     left_alone: list[tuple[Assignment, Obstacle]] = field(default_factory=list)
 
+    @property
+    def is_one(self) -> bool:
+        return len(self.rows) == 1
+
 
 def read(visit: Visit) -> Ticked:
     """The rows that the form names in `id`. It makes one call."""

@@ -64,7 +64,7 @@ def change_end(visit: Visit) -> Response:
         outcomes = attempt(_shown_moves(form, chosen), write)
         if outcomes.done and not outcomes.refused:
             return _done(visit, [move for move, _changed in outcomes.done])
-        if outcomes.refused and not outcomes.refuse_if_alike(form):
+        if outcomes.refused and not outcomes.refuse_if_alike(form, is_one_row=chosen.is_one):
             return visit.render("access/extended.html", outcomes=outcomes)
     elif form.accepted:
         moves = [Move(row, _new_end(form, row, end, adds=adds)) for row in chosen.changeable]

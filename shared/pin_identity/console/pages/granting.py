@@ -36,7 +36,7 @@ def grant_access(visit: Visit) -> Response:
         outcomes = attempt((user for user in users if user.user_id not in skipped), grant.give)
         if outcomes.done and not outcomes.refused:
             return _done(visit, grant, outcomes.done)
-        if outcomes.refused and not outcomes.refuse_if_alike(form):
+        if outcomes.refused and not outcomes.refuse_if_alike(form, is_one_row=len(users) == 1):
             return visit.render("access/granted.html", grant=grant, outcomes=outcomes)
     elif grant and form.accepted and not is_adding:
         with form.refusals():

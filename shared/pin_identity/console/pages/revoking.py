@@ -30,7 +30,7 @@ def revoke(visit: Visit) -> Response:
     if form.accepted:
         # Those that have ended are sent too: if this form ended them, the API replays its answer.
         outcomes = attempt((row for row in chosen.rows if not row.team_grant_id), write)
-        if (outcomes.done or outcomes.refused) and not outcomes.refuse_if_alike(form):
+        if outcomes.lines and not outcomes.refuse_if_alike(form, is_one_row=chosen.is_one):
             return _finish(visit, outcomes)
 
     held = holdings.read(visit, {row.user_id for row in chosen.rows})
