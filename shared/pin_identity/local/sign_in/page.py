@@ -2,10 +2,11 @@
 
 import re
 import tomllib
+from functools import cache
 from importlib.resources import files
+from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
-from jinja2 import Environment, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
@@ -13,10 +14,11 @@ from pin_identity.console.settings import ROOT
 from pin_identity.local.sign_in import PATH
 from pin_identity.local.sign_in.people import Offer
 
+if TYPE_CHECKING:
+    from jinja2 import Template
+
 _HERE = files(__package__)
 _WORDS = tomllib.loads((_HERE / "words.toml").read_text("utf-8"))
-_JINJA = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-_TEMPLATE = _JINJA.from_string((_HERE / "page.html").read_text("utf-8"))
 _LONGEST_SEARCH = 100
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; img-src data:; "
@@ -51,7 +53,7 @@ def _render(request: Request, status: int, **values: object) -> Response:
     language = _language(request)
     # What the console asked for goes along with every link and form.
     asked = {name: value for name, value in request.query_params.items() if name != "search"}
-    html = _TEMPLATE.render(
+    html = _template().render(
         values,
         language=language,
         languages={code: words["language"] for code, words in _WORDS.items()},
@@ -64,6 +66,15 @@ def _render(request: Request, status: int, **values: object) -> Response:
         console=ROOT,
     )
     return HTMLResponse(html, status, _HEADERS)
+
+
+@cache
+def _template() -> "Template":
+    # Late, so that the stack's start does not wait for it.
+    from jinja2 import Environment, StrictUndefined
+
+    jinja = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    return jinja.from_string((_HERE / "page.html").read_text("utf-8"))
 
 
 def _language(request: Request) -> str:
