@@ -30,7 +30,7 @@ def test_an_employee_sees_their_access_and_gives_it_up(service, company, tab):
     direct, from_team, waiting, starting, offer = page.open("/my-access").rows
     assert f"Editor {MARKUP}" in direct
     assert "3 days left" in direct
-    assert "Team Launch" in from_team
+    assert "Team “ Launch ”" in from_team
     assert f"Reader {MARKUP} 4 hours" in waiting
     assert "Reader Quay" in starting
     assert "Reader Whole company 8 hours A manager of the place" in offer

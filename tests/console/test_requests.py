@@ -79,6 +79,7 @@ def test_a_manager_approves_as_asked_or_for_less(service, company, tab):
     assert reread(first, longer)["shortenedBy"] is None
 
     page.follow("Decide").follow("Shorten or comment").press("Continue", term="1d", comment="Once")
+    assert "Term that you give 1 day" in page.text
     assert "Second gets the role at once" in page.text
     assert held(company, second) == []
     assert "Nothing waits for your decision" in page.press("Approve").text
@@ -99,7 +100,7 @@ def test_each_person_is_offered_only_what_they_may_do(company, tab):
 
     tab(company.add_user()).open(path, status=404).open("/requests/all", status=403)
     reader = tab(auditor).open("/requests").follow("All requests")
-    assert "If you approve" not in reader.follow("Editor").text
+    assert "If you approve" not in reader.follow("Open").text
     assert "No access there." in reader.text
     assert ",'=1+1,Waiting," in reader.open("/requests/all").follow("Download").response.text
 

@@ -1,7 +1,8 @@
-"""What the pages of requests call each status, and how they tell an approver of a refusal."""
+"""What the pages of requests call each status, and the refusals that they word differently."""
 
 from pin_identity.client.errors import Refused
 from pin_identity.console import refusals
+from pin_identity.console.forms import WHOLE_FORM
 from pin_identity.console.language import _, translate_in_context
 from pin_identity.domain.errors import Code
 
@@ -20,8 +21,27 @@ def statuses() -> dict[str, str]:
     }
 
 
+def requesters_refusals() -> dict[str, tuple[str, str]]:
+    """For `Form.refusals`. The usual words speak to a manager about someone else."""
+    return {
+        "conflictsWith": (
+            WHOLE_FORM,
+            _("This role conflicts with another one that you hold there."),
+        ),
+        Code.LIMIT_REACHED: (WHOLE_FORM, _("You hold as many roles as one person can.")),
+        Code.TOO_MANY: (
+            WHOLE_FORM,
+            _("Too many of your requests are waiting. Withdraw one first."),
+        ),
+    }
+
+
+def approvers_refusals() -> dict[str, tuple[str, str]]:
+    """For `Form.refusals`. The usual words speak to the person who is asking."""
+    ended = _("The rule that let them ask has ended, or no longer lets you approve this.")
+    return {Code.NOT_ELIGIBLE: (WHOLE_FORM, ended)}
+
+
 def why_not_decided(refused: Refused) -> str:
-    """The usual words for this code speak to the person who is asking."""
-    if refused.code == Code.NOT_ELIGIBLE:
-        return _("The rule that let them ask has ended, or no longer lets you approve this.")
-    return refusals.explain(refused)
+    said = approvers_refusals().get(refused.code)
+    return said[1] if said else refusals.explain(refused)
