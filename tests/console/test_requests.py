@@ -35,6 +35,8 @@ def test_an_employee_asks_and_withdraws(company, tab):
     (request,) = requests_of(employee)
     assert (request["scopeProjectId"], request["term"]) == (company.p2, "P3D")
 
+    assert "If you approve" in tab(approver).open("/requests").follow("Decide").text
+
     russian = tab(employee, "ru").request("GET", form_address)
     russian.press("Продолжить", place="Quay", term="1d", comment="Ещё раз")
     assert "Вы уже" in russian.errors[""]
@@ -91,7 +93,8 @@ def test_a_manager_approves_as_asked_or_for_less(service, company, tab):
 
 
 def test_each_person_is_offered_only_what_they_may_do(company, tab):
-    employee, approver, auditor = company.employee, company.add_user(), company.add_user()
+    employee, auditor = company.employee, company.add_user()
+    approver = company.add_manager(scopeType="Project", projectId=company.p2)
     reads = company.add_role("auditor", ["identity.role-assignments.read"])
     company.manager.grant(auditor, reads).ok()
     eligibility = allow(company.manager, company.editor, approverUserIds=[approver.id]).ok()
@@ -104,8 +107,10 @@ def test_each_person_is_offered_only_what_they_may_do(company, tab):
     assert "No access there." in reader.text
     assert ",'=1+1,Waiting," in reader.open("/requests/all").follow("Download").response.text
 
-    page = tab(approver).open("/requests").follow("Decide")
-    assert "Your rights do not let you see what they hold" in page.text
+    page = tab(approver)
+    for unreadable in (ask(employee, company.editor).ok(), request):
+        page.open(f"/requests/{unreadable['requestId']}")
+        assert "Your rights do not let you see what they hold" in page.text
     change(company.manager, "revoke", eligibility).ok()
     assert "The rule that let them ask has ended" in page.press("Approve").errors[""]
     assert "It cannot be approved as it stands" in page.open(path).text
