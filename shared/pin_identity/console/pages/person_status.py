@@ -121,7 +121,7 @@ def offboard(visit: Visit, user_id: UUID) -> Response:
     )
 
 
-@pages.form("/people/{user_id:uuid}/erase", needs=Can.EDIT_PEOPLE)
+@pages.form("/people/{user_id:uuid}/erase", needs=Can.ERASE_PEOPLE)
 def erase(visit: Visit, user_id: UUID) -> Response:
     form, user = visit.form, get_person(visit, user_id)
     if not form.flag("sure"):
