@@ -154,7 +154,7 @@ def test_a_leaver_is_blocked_unblocked_offboarded_and_erased(service, company, t
     assert page.follow("Change the last day").value("last_day") == day(5)
     for path in ("", "/edit", "/block", "/cancel-block", "/offboard"):
         russian.open(own + path)
-    page.open(own).follow("Cancel the last day").press("Cancel the last day").send_again()
+    page.open(own).follow("Remove the last day").press("Remove the last day").send_again()
     assert stored(company, user.id)["blockAt"] is None
 
     page.follow("Block").press("Block").send_again()
@@ -172,6 +172,8 @@ def test_a_leaver_is_blocked_unblocked_offboarded_and_erased(service, company, t
     assert "is offboarded" in page.press("Offboard").send_again().text
     assert stored(company, user.id)["status"] == "Archived"
     russian.open(f"{own}/erase")
+    temporary = holder_of(company, Right.USERS, expiresAt=service.instant(days=1))
+    assert labels(tab(temporary).open(own)) == set()
     assert set(page.open(own).follow("Erase personal details").press("Erase").errors) == {"sure"}
     assert page.press("Erase", sure="yes").send_again().title == "Erased user"
     assert labels(page) == {"Audit log", "Change the end", "Revoke"}

@@ -1,6 +1,6 @@
 """A person's page, which draws their access on a time axis."""
 
-from datetime import time, timedelta
+from datetime import timedelta
 from uuid import UUID
 
 from babel.dates import format_datetime
@@ -29,7 +29,7 @@ _SPANS = {
     "year": timedelta(days=365),
     "all": None,
 }
-_LABELS = {Unit.HOUR: "HH:mm", Unit.DAY: "d MMM", Unit.MONTH: "LLL y", Unit.YEAR: "y"}
+_LABELS = {Unit.HOUR: "HH:mm", Unit.DAY: "d MMM", Unit.MONTH: "LLL", Unit.YEAR: "y"}
 
 
 @pages.get("/people/{user_id:uuid}", needs=Can.SEE_PEOPLE)
@@ -117,6 +117,10 @@ def _page_of(visit: Visit, periods: list[Period]) -> Rows[Period]:
 
 
 def _label(tick: Tick) -> str:
-    is_midnight = tick.unit is Unit.HOUR and tick.at.time() == time()
-    pattern = _LABELS[Unit.DAY if is_midnight else tick.unit]
-    return format_datetime(tick.at, pattern, locale=reader().language)
+    """Among hours a midnight gives its date, and among months a January gives its year."""
+    unit = tick.unit
+    if unit is Unit.HOUR and tick.at.hour == 0:
+        unit = Unit.DAY
+    elif unit is Unit.MONTH and tick.at.month == 1:
+        unit = Unit.YEAR
+    return format_datetime(tick.at, _LABELS[unit], locale=reader().language)
