@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 
 def pick(page, label, text, name):
-    page.get_by_label(label).fill(text)
+    page.get_by_role("combobox", name=label).fill(text)
     page.get_by_role("option").filter(has_text=name).first.click()
 
 
@@ -22,8 +22,7 @@ def test_a_review_is_opened_worked_through_and_closed(signed_in, check_page):
 
     path = "/console/reviews/" + manager.url.rpartition("/")[2]
     reviewer = signed_in("Pavel Orlov", path=f"{path}?decision=undecided", phone=True)
-    rows = reviewer.get_by_role("row").filter(has=reviewer.get_by_role("group"))
-    rows = rows.filter(has=reviewer.get_by_role("checkbox"))
+    rows = reviewer.get_by_role("row").filter(has=reviewer.get_by_role("button", name="Keep"))
     rows.nth(0).get_by_role("checkbox").check()
     # The last press stands, the row stays although it is now decided, and so do focus and ticks.
     for verdict in ("Keep", "Revoke", "Keep"):
@@ -32,6 +31,8 @@ def test_a_review_is_opened_worked_through_and_closed(signed_in, check_page):
     expect(reviewer.get_by_text("Keep: 1 · Revoke: 0")).to_be_visible()
     rows.nth(1).get_by_role("checkbox").check()
     reviewer.get_by_label("Comment").fill("Still selling there")
+    rows.nth(1).get_by_role("button", name="Revoke").click()
+    expect(rows.nth(1)).to_contain_text("Still selling there")
     check_page(reviewer)
     reviewer.get_by_role("button", name="Keep selected").click()
     expect(reviewer.get_by_text("Keep: 3 · Revoke: 0")).to_be_visible()

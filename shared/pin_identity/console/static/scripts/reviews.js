@@ -1,6 +1,9 @@
 // Records a decision on one row of a review without leaving the page.
 async function decideInPlace(form, verdict) {
   const body = new URLSearchParams([...new FormData(form), ["verdict", verdict]]);
+  // A comment that was typed for the ticked rows is meant for this one too, if it is among them.
+  const isTicked = form.closest("tr").querySelector("[form=ticked]").checked;
+  if (isTicked) body.set("comment", document.getElementById("ticked").elements.comment.value);
   const response = await ask(form.action, { method: "POST", body });
   // A decision that is recorded leads to a page with only that row on it.
   if (!response.redirected) throw new Error("The decision was refused.");
