@@ -1,18 +1,15 @@
 """The company's roles: finding, reading, creating, editing and archiving them."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from uuid import UUID
 
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from pin_identity.client.errors import Refused
 from pin_identity.client.replies import Assignment, Role
 from pin_identity.client.routes import Listing, Slice
 from pin_identity.console import downloads, permissions
 from pin_identity.console.addresses import link
-from pin_identity.console.forms import WHOLE_FORM, Form
+from pin_identity.console.forms import WHOLE_FORM
 from pin_identity.console.language import _
 from pin_identity.console.routing import Pages
 from pin_identity.console.statuses import read_status
@@ -62,7 +59,7 @@ def create(visit: Visit) -> Response:
     name, code = form.text("name", required=True), permissions.read_code(form)
     wanted = permissions.read_permissions(form)
     if form.accepted:
-        with _refusals(form):
+        with form.refusals(_forbidden()):
             role = visit.api.create_role(
                 company=visit.company, code=code, name=name, permissions=wanted
             )
@@ -80,7 +77,7 @@ def edit(visit: Visit, role_id: UUID) -> Response:
     if form.accepted:
         # A new name alone changes nobody's access, so it needs no preview.
         is_preview = bool(added or removed) and not form.confirmed
-        with _refusals(form):
+        with form.refusals(_forbidden()):
             visit.api.edit_role(
                 company=visit.company,
                 role_id=role_id,
@@ -140,16 +137,7 @@ def _through_delivery(visit: Visit, address: str) -> str:
     return link("/access/delivery", back=address) if visit.viewer.can(Can.READ) else address
 
 
-@contextmanager
-def _refusals(form: Form) -> Iterator[None]:
+def _forbidden() -> dict[str, tuple[str, str]]:
     """Whoever has come this far may edit roles, so only a right in the role can be forbidden."""
-    with form.refusals():
-        try:
-            yield
-        except Refused as refused:
-            if refused.code != Code.FORBIDDEN:
-                raise
-            form.refuse(
-                WHOLE_FORM,
-                _("You can add only those rights that you hold yourself in the whole company."),
-            )
+    message = _("You can add only those rights that you hold yourself in the whole company.")
+    return {Code.FORBIDDEN: (WHOLE_FORM, message)}

@@ -49,7 +49,7 @@ def grant(visit: Visit, team_id: UUID) -> Response:
     place = pick(visit, form, "place", Places(right="manage"), required=True)
     end, comment = read_end(form), form.comment()
     if form.accepted and role and place:
-        with form.refusals():
+        with form.refusals(_for_a_team()):
             visit.api.grant_to_team(
                 company=visit.company,
                 team_id=team_id,
@@ -89,7 +89,7 @@ def change_end(visit: Visit, grant_id: UUID) -> Response:
     form, grant = visit.form, _managed(visit, grant_id)
     end, comment = read_end(form), form.comment()
     if form.accepted:
-        with form.refusals():
+        with form.refusals(_for_a_team()):
             visit.api.change_team_term(
                 company=visit.company,
                 team_grant_id=grant_id,
@@ -127,6 +127,24 @@ def revoke(visit: Visit, grant_id: UUID) -> Response:
         groups=team_effects.alike(effects.values()),
         is_whole=held.has_all_access and not first.next_cursor,
     )
+
+
+def _for_a_team() -> dict[str, tuple[str, str]]:
+    """The usual words for these refusals are about one person."""
+    return {
+        Code.DUPLICATE: (
+            "role",
+            _("The team already has this role there. Change its end instead."),
+        ),
+        "selfGrant": (
+            "role",
+            _("The role's policy does not let you give it to a team that you are in."),
+        ),
+        "conflictsWith": (
+            "end",
+            _("It cannot be extended while a member holds a role that conflicts with it."),
+        ),
+    }
 
 
 def _managed(visit: Visit, grant_id: UUID) -> TeamGrant:

@@ -1,11 +1,11 @@
 """A team's members: listing, adding and removing them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from uuid import UUID
 
 from starlette.responses import Response
 
-from pin_identity.client.errors import Refused, Unavailable
+from pin_identity.client.errors import Refused
 from pin_identity.client.routes import Listing
 from pin_identity.client.team_grants import TeamGrant
 from pin_identity.client.teams import Member
@@ -13,6 +13,7 @@ from pin_identity.console import downloads, holdings, refusals, team_effects
 from pin_identity.console.addresses import link
 from pin_identity.console.choices import PEOPLE
 from pin_identity.console.language import _, ngettext
+from pin_identity.console.outcomes import attempt
 from pin_identity.console.pickers import pick_many
 from pin_identity.console.routing import Pages
 from pin_identity.console.viewer import Can
@@ -65,13 +66,13 @@ def add(visit: Visit, team_id: UUID) -> Response:
         )
 
     if form.confirmed:
-        if refused := _for_each(names, add_one):
-            reasons = {id_: _explain(visit, each, grants.items) for id_, each in refused.items()}
+        if refused := attempt(names, add_one).refused:
+            reasons = {id_: _explain(visit, each, grants.items) for id_, each in refused}
             return _partly_done(visit, team_id, names, reasons, is_adding=True)
         message = ngettext("%(num)d person is added.", "%(num)d people are added.", len(names))
         return visit.done(visit.back(link(f"/teams/{team_id}")), message)
     if form.accepted and len(people) == 1 and may_try:
-        for refusal in _for_each(names, add_one).values():
+        for _id, refusal in attempt(names, add_one).refused:
             field = "comment" if refusal.rule == "commentRequired" else "user"
             form.refuse(field, _explain(visit, refusal, grants.items))
     return visit.render("teams/add.html", team=team, people=people, grants=grants)
@@ -86,9 +87,9 @@ def remove(visit: Visit, team_id: UUID) -> Response:
         api.remove_member(company=company, team_id=team_id, user_id=user_id, comment=comment)
 
     if form.accepted and user_ids:
-        if refused := _for_each(user_ids, remove_one):
+        if refused := attempt(user_ids, remove_one).refused:
             names = {user.user_id: user.full_name for user in PEOPLE.get(visit, user_ids)}
-            reasons = {id_: refusals.explain(each) for id_, each in refused.items()}
+            reasons = {id_: refusals.explain(each) for id_, each in refused}
             everyone = {id_: names.get(id_) or _("Unknown person") for id_ in user_ids}
             return _partly_done(visit, team_id, everyone, reasons, is_adding=False)
         count = len(user_ids)
@@ -111,19 +112,6 @@ def remove(visit: Visit, team_id: UUID) -> Response:
         groups=team_effects.alike(effects.values()),
         is_whole=held.has_all_access,
     )
-
-
-def _for_each(user_ids: Iterable[UUID], change: Callable[[UUID], None]) -> dict[UUID, Refused]:
-    """Make the change for each person, and return the refusals."""
-    refused = {}
-    for user_id in user_ids:
-        try:
-            change(user_id)
-        except Unavailable:
-            raise
-        except Refused as refusal:
-            refused[user_id] = refusal
-    return refused
 
 
 def _explain(visit: Visit, refusal: Refused, grants: Iterable[TeamGrant]) -> str:
