@@ -34,8 +34,12 @@ def test_a_manager_takes_a_team_from_its_creation_to_the_archive(service, compan
     page.press("Grant access").send_again()
     (given,) = listed(company.manager, "/team-grants")
     assert "7 days left" in page.rows[0]
+    page.follow("Grant access").press("Continue", role="edit", place="whole", end="1d")
+    assert page.errors["role"].startswith("The team already has this role")
+    page.follow("Cancel")
 
     page.follow("Members").follow("Add people").press("Continue", user="anna")
+    assert page.press("Go back and edit").press("Continue", user="anna").text.count("Anna") == 1
     page.press("Go back and edit").press("Continue", user="boris")
     assert "Editor Whole company" in page.rows[0]
     assert members_of(company, team) == set()
@@ -46,17 +50,19 @@ def test_a_manager_takes_a_team_from_its_creation_to_the_archive(service, compan
     assert "sooner" in page.text
     assert "8 hours left" in page.press("Change the end").send_again().rows[0]
 
-    lost, kept = page.follow("Revoke").page.select(".card")
+    lost, kept = page.follow("Revoke").page.select(".losses")
     assert ("Anna" in lost.text, "Lost" in lost.text) == (True, True)
     assert ("Boris" in kept.text, "Nothing is lost" in kept.text) == (True, True)
 
     page.open(f"/teams/{team}").press("Remove from the team", user_id=[anna.id, boris.id])
-    assert len(page.page.select(".card")) == 2
+    assert len(page.page.select(".losses")) == 2
     assert edits(company, anna)
     assert page.press("Remove from the team").send_again().title == "Has it taken effect?"
     assert (members_of(company, team), edits(company, anna)) == (set(), False)
 
-    page.follow("Done").follow("Access").follow("Revoke").press("Revoke").send_again()
+    assert "nobody to remove" in page.open(f"/teams/{team}/remove", user_id=anna.id).text
+
+    page.open(f"/teams/{team}/access").follow("Revoke").press("Revoke").send_again()
     assert page.follow("Done").rows == []
     assert "Revoked" in page.press("Find", ended="yes").rows[0]
 
@@ -72,14 +78,18 @@ def test_those_whom_a_rule_keeps_out_are_named_with_the_reason(service, company,
     for user in (anna, boris):
         company.manager.grant(user, auditor).ok()
     set_policy(company, auditor, conflictsWith=[company.editor])
-    team = new_team(company, anna, name="North")
-    grant(company.manager, team, company.editor).ok()
+    local = company.add_manager(projectId=company.p1)
+    team = new_team(company, anna, local, name="North")
+    given = grant(company.manager, team, company.editor).ok()["teamGrantId"]
     page = tab(company.manager)
     assert "Still reaching the members" in page.open(f"/teams/{team}/access").text
     finish_fan_out(service)
 
     assert "1 member did not get it" in page.open(f"/teams/{team}/access").text
     assert page.follow("Editor").rows[0].startswith("Anna They held a role that conflicts")
+    # A member sees their team's access above their own place, but can do no more with it.
+    assert "Anna" not in tab(local).open(f"/teams/access/{given}").text
+    tab(local).open(f"/teams/access/{given}/revoke", status=403)
 
     page.open(f"/teams/{team}/add").press("Continue", user="boris")
     assert page.errors["user"].startswith("Editor · Whole company. This role conflicts")
@@ -87,7 +97,7 @@ def test_those_whom_a_rule_keeps_out_are_named_with_the_reason(service, company,
     assert page.title == "Not everyone was added"
     assert page.rows[0].startswith("Boris Not added Editor · Whole company.")
     assert page.rows[1] == "Clara In the team"
-    assert members_of(company, team) == {anna.id, clara.id}
+    assert members_of(company, team) == {anna.id, local.id, clara.id}
 
 
 def test_each_person_is_offered_only_what_they_can_do_to_a_team(service, company, tab):
@@ -114,7 +124,7 @@ def test_each_person_is_offered_only_what_they_can_do_to_a_team(service, company
     assert "Teams" not in tab(company.employee).open("/teams", status=403).page.nav.text
 
     page = tab(company.manager).open(f"/teams/{synced}")
-    assert "From the directory" in page.text
+    assert "From your directory" in page.text
     assert not {"Add", "Remove"} & {*page.text.split()}
     page.open(f"/teams/{synced}/remove", user_id=joiner).press("Remove from the team")
     assert page.title == "Nothing was changed"
@@ -135,7 +145,7 @@ def test_a_large_team_is_paged_and_its_pages_are_in_russian(service, company, ta
     assert len(page.follow("Download").response.text.splitlines()) == 11
     assert "Only some of the members" in page.open(f"/teams/access/{given}/revoke").text
     page.open(f"/teams/{team}/remove", user_id=[person.id for person in people[:25]])
-    assert len(page.page.select(".card")) == 2
+    assert len(page.page.select(".losses")) == 2
 
     page = tab(company.manager, "ru")
     paths = [f"/{team}{end}" for end in ("", "/access", "/add", "/grant", "/rename", "/archive")]

@@ -22,7 +22,11 @@ def alike(effects: Iterable[Effect]) -> list[Alike]:
         shown = tuple(tuple(map(_as_shown, each)) for each in others)
         key = (effect.access.team_grant_id, effect.is_certain, shown)
         groups.setdefault(key, Alike(effect, [])).user_ids.append(effect.access.user_id)
-    return list(groups.values())
+    return sorted(groups.values(), key=_role_and_place)
+
+
+def _role_and_place(group: Alike) -> tuple[str, str]:
+    return group.effect.access.role_name, group.effect.access.scope_name or ""
 
 
 def _as_shown(other: Other) -> Hashable:

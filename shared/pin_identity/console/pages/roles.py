@@ -20,7 +20,7 @@ from pin_identity.domain.errors import Code
 pages = Pages()
 
 # How many of a role's holders a preview names. It links to the rest.
-_HOLDERS = 10
+_HOLDERS = 5
 
 
 @pages.get("/roles", needs=Can.SEE_ROLES)

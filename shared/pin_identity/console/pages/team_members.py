@@ -36,7 +36,7 @@ def download(visit: Visit, team_id: UUID) -> Response:
         visit,
         _listing(visit, team_id),
         name="team-members",
-        headings=[_("Team"), _("Person"), _("E-mail"), _("In the team since")],
+        headings=[_("Team"), _("Person"), _("E-mail"), _("Joined the team")],
         cells=lambda member: [team.name, member.full_name, member.email, member.added_at],
     )
 
