@@ -260,3 +260,12 @@ def test_pages_that_end_early_lose_and_repeat_nothing(
         (16, 0), (1, 0), (15, 0), (5, 0), (14, 0), (15, 1)
     ]  # fmt: skip
     assert [whole(query, 4) for query in queries] == expected
+
+
+def test_a_page_of_one_role_spends_no_budget_on_other_roles(company, monkeypatch):
+    holders = [editor_of(company) for _ in range(3)]
+    monkeypatch.setattr(report_candidates, "_LOOKED_AT", 1)
+
+    page = company.manager.get("/access", roleId=company.editor).ok()
+
+    assert ids(page["items"], "userId") == [holder.id for holder in holders[:2]]

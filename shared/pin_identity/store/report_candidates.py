@@ -5,7 +5,7 @@ number of assignments, and if those do not fill it, it ends early with a cursor.
 
 Where the filters name a few users, places or roles, their own indexes give all their assignments.
 If those are more than the budget they are not rare, and the company's assignments are walked in
-order instead.
+order instead. If only one role counts, the walk is of that role's assignments.
 """
 
 from collections.abc import Collection, Mapping
@@ -34,6 +34,10 @@ _IN_RANGE = """(granted_at, assignment_id) > (%(after_at)s, %(after_id)s)
 _WALK = f"""SELECT * FROM identity.role_assignments
     WHERE scope_organization_id = ANY (ARRAY[%(company_id)s::uuid]) AND {_IN_RANGE}
     ORDER BY scope_organization_id, granted_at, assignment_id"""
+_WALK_OF_A_ROLE = f"""SELECT * FROM identity.role_assignments
+    WHERE role_id = ANY (%(role_ids)s::uuid[]) AND scope_organization_id = %(company_id)s
+      AND {_IN_RANGE}
+    ORDER BY role_id, granted_at, assignment_id"""
 
 # By the parameter that holds the ids to look up: the condition that an index serves for each id.
 _LOOK_UPS = {
@@ -91,7 +95,7 @@ def find(
     if look_ups := _narrowest_look_ups(wanted, ids):
         rows = _read(db, " UNION ALL ".join(map(_look_up, look_ups)), values)
     if not look_ups or _is_over_budget(rows):
-        rows = _read(db, _WALK, values)
+        rows = _read(db, _WALK_OF_A_ROLE if len(role_ids) == 1 else _WALK, values)
     kept = rows[:MOST]
     has_more = len(rows) > len(kept) or _is_over_budget(rows)
     matches = [row for row in kept if row["matches"]]
@@ -109,7 +113,7 @@ def _narrowest_look_ups(
     choices = (
         (wanted.user_id, ["user_id"]),
         (ids["groups"] is not None, ["company_wide_role_ids", "groups", "projects"]),
-        (wanted.role_id or wanted.permission, ["role_ids"]),
+        (wanted.permission and len(ids["role_ids"] or ()) > 1, ["role_ids"]),
     )
     for applies, names in choices:
         if applies and sum(len(ids[name] or ()) for name in names) <= _LOOKED_UP:
