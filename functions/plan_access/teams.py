@@ -175,9 +175,9 @@ def archive_team(call: Call[Revoke]) -> Written[Team]:
 )
 def list_members(call: Call[MemberQuery]) -> Page[Member]:
     """List a team's members"""
-    team = teams.find(call.db, call.id, company_id=call.caller.company)
+    team = teams.find(call.db, call.id, company_id=call.caller.company, counted=False)
     wanted = MemberFilter(**call.input.filters)
-    return stored_members.page(call.db, team.team_id, wanted, call.input.window)
+    return stored_members.page(call.db, team, wanted, call.input.window)
 
 
 @api.route(

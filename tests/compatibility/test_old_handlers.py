@@ -62,6 +62,8 @@ def test_each_old_function_does_its_work_on_todays_schema(old, service, snapshot
     assert held == [(1, 1), (2, 0), (3, 1), (4, 0), (5, 1), (6, 0)]
     status = old.operate("status")
     assert (status["outboxDepth"], status["fanOutWork"], status["faults"]) == (0, 0, [])
+    searchable = service.sql("SELECT user_id FROM identity.user_search ORDER BY user_id")
+    assert searchable == service.sql("SELECT user_id FROM identity.users ORDER BY user_id")
 
 
 def test_an_event_of_the_old_code_only_adds_to_the_snapshot_that_it_shows(old, broker, topic):
@@ -194,6 +196,8 @@ def test_work_that_one_release_queues_is_finished_by_the_other(turns, service, s
     assert statuses == ["Revoked", "Revoked", "Expired"]
     status = first.operate("status")
     assert (status["outboxDepth"], status["fanOutWork"], status["faults"]) == (0, 0, [])
+    searchable = service.sql("SELECT user_id FROM identity.user_search ORDER BY user_id")
+    assert searchable == service.sql("SELECT user_id FROM identity.users ORDER BY user_id")
 
 
 def test_both_releases_give_the_same_answers_about_what_either_wrote(release, old, service):

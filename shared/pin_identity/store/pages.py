@@ -29,6 +29,22 @@ def search_pattern(search: str | None) -> str | None:
     return "".join(map(any_case, unicodedata.normalize("NFC", search)))
 
 
+def in_order(select: str, *, where: Iterable[str], order: tuple[str, str], window: Window) -> str:
+    """The statement for all the rows past the window's cursor. It needs `cursor_values`."""
+    at, id_ = order
+    beyond, direction = ("<", "DESC") if window.newest_first else (">", "")
+    conditions = list(where)
+    if window.after:
+        conditions.append(f"({at}, {id_}) {beyond} (%(after_at)s, %(after_id)s)")
+    return f"""{select} WHERE {" AND ".join(conditions) or "true"}
+        ORDER BY {at} {direction}, {id_} {direction}"""
+
+
+def cursor_values(window: Window) -> Parameters:
+    after_at, after_id = window.after or (None, None)
+    return {"after_at": after_at, "after_id": after_id}
+
+
 def read_page(
     db: Database,
     model: type[R],
@@ -41,19 +57,12 @@ def read_page(
 ) -> "Page[R]":
     """`order` names the columns of an instant and an id, which `select` must give too."""
     at, id_ = order
-    beyond, direction = ("<", "DESC") if window.newest_first else (">", "")
-    conditions = list(where)
-    if window.after:
-        conditions.append(f"({at}, {id_}) {beyond} (%(after_at)s, %(after_id)s)")
-    after_at, after_id = window.after or (None, None)
     with db.waiting_at_most(LONGEST_SILENCE):
         rows = db.query(
-            f"""{select} WHERE {" AND ".join(conditions) or "true"}
-            ORDER BY {at} {direction}, {id_} {direction} LIMIT %(rows)s""",
+            f"{in_order(select, where=where, order=order, window=window)} LIMIT %(rows)s",
             list,
             **values,
-            after_at=after_at,
-            after_id=after_id,
+            **cursor_values(window),
             rows=window.limit + 1,
         )
     found = ((Cursor(row[at], row[id_]), model.model_validate(row)) for row in rows)

@@ -10,8 +10,9 @@ from pin_identity.domain.emails import fold_case
 from pin_identity.domain.errors import Refusal
 from pin_identity.domain.pages import Page, Window
 from pin_identity.domain.teams import KeptOut, KeptOutReason, Member, Team, TeamGrant
+from pin_identity.store import user_search
 from pin_identity.store.database import Database
-from pin_identity.store.pages import given_filters, read_page
+from pin_identity.store.pages import given_filters, in_order, read_page
 from pin_identity.store.rows import Row, as_array, as_json, column
 
 # The LIMIT keeps this a look-up of each user, however small the statistics say the team is.
@@ -21,8 +22,8 @@ _THESE = """unnest(%(user_ids)s::uuid[]) id, LATERAL (
 _FILTERS = {
     "user_id": "user_id = ANY (%(user_id)s)",
     "status": "status = %(status)s",
-    "search": "(strpos(folded_name, %(search)s) > 0 OR strpos(folded_email, %(search)s) > 0)",
 }
+_MEMBERS = "identity.team_members JOIN identity.users USING (user_id)"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,19 +65,22 @@ def delete(db: Database, team_id: UUID, user_ids: Collection[UUID]) -> list[UUID
     )
 
 
-def page(db: Database, team_id: UUID, wanted: MemberFilter, window: Window) -> "Page[Member]":
+def page(db: Database, team: Team, wanted: MemberFilter, window: Window) -> "Page[Member]":
     search = wanted.search and fold_case(wanted.search)
-    values: Row = vars(wanted) | {"team_id": team_id, "search": search}
-    return read_page(
-        db,
-        Member,
-        """SELECT user_id, team_id, full_name, email, status, added_at
-        FROM identity.team_members JOIN identity.users USING (user_id)""",
-        where=["team_id = %(team_id)s", *given_filters(_FILTERS, values)],
-        order=("added_at", "user_id"),
-        values=values,
-        window=window,
-    )
+    values: Row = vars(wanted) | {"team_id": team.team_id, "search": search}
+    where = ["team_id = %(team_id)s", *given_filters(_FILTERS, values)]
+    order = ("added_at", "user_id")
+    if search:
+        select = f"SELECT folded_name, folded_email FROM {_MEMBERS}"
+        listed = in_order(select, where=where, order=order, window=window)
+        values["candidates"] = user_search.candidates(
+            db, listed, user_search.HOLDS_TEXT, values=values, window=window, within=team.company_id
+        )
+        if values["candidates"]:
+            where.append(user_search.IS_CANDIDATE)
+        where.append(user_search.HOLDS_TEXT)
+    select = f"SELECT user_id, team_id, full_name, email, status, added_at FROM {_MEMBERS}"
+    return read_page(db, Member, select, where=where, order=order, values=values, window=window)
 
 
 def keep_out(

@@ -10,7 +10,7 @@ from pin_identity.domain.scopes import Scope, ScopeType
 from pin_identity.domain.teams import Team, TeamEligibility, TeamStatus
 from pin_identity.store.database import Database
 from pin_identity.store.pages import given_filters, read_page
-from pin_identity.store.rows import Row, as_array, one, scalar
+from pin_identity.store.rows import Row, as_array, column, one, scalar
 
 _COLUMNS = "team_id, company_id, name, status, created_at, synced_at IS NOT NULL AS synced"
 _SELECT = f"""
@@ -55,6 +55,12 @@ def named(db: Database, name: str, *, company_id: UUID) -> Team | None:
         name=fold_case(name),
         company_id=company_id,
     )
+
+
+def with_text(db: Database, text: str, *, company_id: UUID) -> list[UUID]:
+    """The teams that have this text in their name, in any letter case."""
+    sql = f"SELECT team_id FROM identity.teams WHERE company_id = %(id)s AND {_FILTERS['search']}"
+    return db.query(sql, column, id=company_id, search=fold_case(text))
 
 
 def names(db: Database, team_ids: Collection[UUID]) -> dict[UUID, str]:

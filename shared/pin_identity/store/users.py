@@ -9,9 +9,9 @@ from pin_identity.domain.directory import Blocker, User, UserStatus
 from pin_identity.domain.emails import fold_case, fold_email
 from pin_identity.domain.pages import Page, Window
 from pin_identity.domain.tenants import Within
-from pin_identity.store import tenants
+from pin_identity.store import tenants, user_search
 from pin_identity.store.database import Database
-from pin_identity.store.pages import given_filters, read_page
+from pin_identity.store.pages import given_filters, in_order, read_page
 from pin_identity.store.rows import Row, as_array, many, one, scalar
 
 COLUMNS = """user_id, company_id, full_name, email, phone, status, block_at, synced,
@@ -26,10 +26,8 @@ _FILTERS = {
     "user_id": "user_id = ANY (%(user_id)s)",
     "status": "status = %(status)s",
     "block_before": "block_at < %(block_before)s",
-    # Unlike LIKE, strpos gives no character a special meaning.
-    "search": """(strpos(folded_name, %(search)s) > 0 OR strpos(folded_email, %(search)s) > 0
-        OR user_id = ANY (%(same_address)s))""",
 }
+_SEARCHED = "SELECT folded_name, folded_email FROM identity.users"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,19 +88,19 @@ def clear_email(db: Database, user_id: UUID) -> None:
 
 def page(db: Database, wanted: UserFilter, window: Window, *, within: Within) -> "Page[User]":
     company, values = tenants.condition("company_id", within), vars(wanted) | {"within": within}
+    where, order = [company, *given_filters(_FILTERS, values)], ("created_at", "user_id")
     if search := wanted.search:
         same_address = _with_email(db, search, company, within=within) if "@" in search else []
         values["search"] = fold_case(search)
         values["same_address"] = [user.user_id for user in same_address]
-    return read_page(
-        db,
-        User,
-        SELECT,
-        where=[company, *given_filters(_FILTERS, values)],
-        order=("created_at", "user_id"),
-        values=values,
-        window=window,
-    )
+        listed = in_order(_SEARCHED, where=where, order=order, window=window)
+        values["candidates"] = user_search.candidates(
+            db, listed, user_search.HOLDS_TEXT, values=values, window=window, within=within
+        )
+        if values["candidates"]:
+            where.append("user_id = ANY (%(candidates)s::uuid[] || %(same_address)s::uuid[])")
+        where.append(f"({user_search.HOLDS_TEXT} OR user_id = ANY (%(same_address)s))")
+    return read_page(db, User, SELECT, where=where, order=order, values=values, window=window)
 
 
 def stored_blockers(user: User) -> str | None:

@@ -7,10 +7,12 @@ from uuid import UUID
 from pin_identity.domain.emails import fold_case
 from pin_identity.domain.pages import Page, Window
 from pin_identity.domain.reviews import Outcome, Review, ReviewItem, Verdict
+from pin_identity.store import teams, user_search
 from pin_identity.store.assignments import ASSIGNMENTS_NOW
 from pin_identity.store.database import Database
 from pin_identity.store.history import GRANT_COMMENT
-from pin_identity.store.pages import given_filters, read_page
+from pin_identity.store.pages import given_filters, in_order, read_page
+from pin_identity.store.rows import as_array
 from pin_identity.workflows.reviews.items import IS_OWN
 from pin_identity.workflows.reviews.records import Viewer
 
@@ -60,14 +62,12 @@ _FILTERS = {
     "decision": "decision = %(decision)s",
     "outcome": "outcome = %(outcome)s",
     "mine": f"({_IS_MINE}) = %(mine)s",
-    "search": """(
-        EXISTS (SELECT FROM identity.users u
-            WHERE u.user_id = i.user_id AND u.company_id = %(company_id)s
-              AND (strpos(folded_name, %(search)s) > 0 OR strpos(folded_email, %(search)s) > 0))
-        OR EXISTS (SELECT FROM identity.teams t
-            WHERE t.team_id = i.team_id AND t.company_id = %(company_id)s
-              AND strpos(folded_name, %(search)s) > 0))""",
 }
+# The subquery looks up one user, where EXISTS could read all of the company's.
+_MATCHES = f"""(team_id = ANY (%(teams)s::uuid[]) OR (
+    SELECT {user_search.HOLDS_TEXT} FROM identity.users u
+    WHERE u.user_id = i.user_id AND u.company_id = %(company_id)s))"""
+_ORDER = ("granted_at", "item_id")
 
 # Subqueries in the list of columns run only for the rows of the page, however those are found.
 _SELECT = f"""
@@ -123,18 +123,25 @@ def page(
 ) -> "Page[ReviewItem]":
     """The items that the viewer reads. They are the reviewer of those that they manage."""
     values = vars(wanted) | viewer.parameters
-    values["search"] = wanted.search and fold_case(wanted.search)
+    values |= {
+        "review_id": review.review_id,
+        "takes_decisions": takes_decisions,
+        "with_staff": with_staff,
+    }
+    where = ["review_id = %(review_id)s", _within("reads"), *given_filters(_FILTERS, values)]
+    if wanted.search:
+        found = teams.with_text(db, wanted.search, company_id=viewer.company_id)
+        values |= {"search": fold_case(wanted.search), "teams": as_array(found)}
+        select = "SELECT user_id, team_id FROM identity.review_items i"
+        listed = in_order(select, where=where, order=_ORDER, window=window)
+        values["candidates"] = user_search.candidates(
+            db, listed, _MATCHES, values=values, window=window, within=viewer.company_id
+        )
+        if values["candidates"]:
+            # No index has the items' teams, so naming those takes a walk of the whole review.
+            of_teams = " OR team_id = ANY (%(teams)s::uuid[])" if found else ""
+            where.append(f"({user_search.IS_CANDIDATE}{of_teams})")
+        where.append(_MATCHES)
     return read_page(
-        db,
-        ReviewItem,
-        _SELECT,
-        where=["review_id = %(review_id)s", _within("reads"), *given_filters(_FILTERS, values)],
-        order=("granted_at", "item_id"),
-        values=values
-        | {
-            "review_id": review.review_id,
-            "takes_decisions": takes_decisions,
-            "with_staff": with_staff,
-        },
-        window=window,
+        db, ReviewItem, _SELECT, where=where, order=_ORDER, values=values, window=window
     )
