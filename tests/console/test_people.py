@@ -106,6 +106,8 @@ def test_the_timeline_draws_what_was_is_and_will_be(service, company, tab):
     assert bars(page.follow("Week"))[2] == []
     assert len(page.open(f"/people/{user.id}", search="ann</b>").rows) == 1
     assert len(page.open(f"/people/{user.id}", hide_ended="yes").rows) == 3
+    scale = page.open(f"/people/{user.id}", span="year").page.select("th text:not(.minor)")
+    assert any(label.text.isdigit() for label in scale), "A phone would show no year."
     page.open(f"/people/{user.id}", span="decade", status=400)
     page.open(f"/people/{user.id}", page="0", status=400)
     page.open(f"/people/{new_id()}", status=404)
@@ -118,6 +120,9 @@ def test_the_timeline_draws_what_was_is_and_will_be(service, company, tab):
     assert labels(page) == {"Teams", "Audit log"}
     page.open(f"/people/{user.id}/block", status=403)
     tab(user).open(f"/people/{user.id}", status=403)
+    page = tab(service.admin).open("/companies").press("Work here").open(f"/people/{user.id}")
+    assert len(page.rows) == 5
+    assert {"Grant access", "Offboard"} <= labels(page)
     assert "ещё 3 дня" in tab(manager, "ru").open(f"/people/{user.id}").rows[0]
 
 

@@ -63,7 +63,7 @@ def _timeline(visit: Visit, user: User) -> dict[str, object]:
     return {
         "span": span,
         "axis": axis,
-        "ticks": [(tick.x, _label(tick)) for tick in axis.ticks(reader().zone)],
+        "ticks": _labelled(axis.ticks(reader().zone)),
         "rows": _page_of(visit, shown),
         "shown": len(shown),
         "earlier": len(found) - len(shown),
@@ -116,11 +116,21 @@ def _page_of(visit: Visit, periods: list[Period]) -> Rows[Period]:
     )
 
 
-def _label(tick: Tick) -> str:
+def _labelled(ticks: list[Tick]) -> list[tuple[float, str, bool]]:
+    """Each one's place and label, and whether a narrow screen drops it, as it does every other."""
+    kept = next((index for index, tick in enumerate(ticks) if _told_in(tick) is not tick.unit), 0)
+    return [
+        (
+            tick.x,
+            format_datetime(tick.at, _LABELS[_told_in(tick)], locale=reader().language),
+            len(ticks) > 5 and (index - kept) % 2 == 1,
+        )
+        for index, tick in enumerate(ticks)
+    ]
+
+
+def _told_in(tick: Tick) -> Unit:
     """Among hours a midnight gives its date, and among months a January gives its year."""
-    unit = tick.unit
-    if unit is Unit.HOUR and tick.at.hour == 0:
-        unit = Unit.DAY
-    elif unit is Unit.MONTH and tick.at.month == 1:
-        unit = Unit.YEAR
-    return format_datetime(tick.at, _LABELS[unit], locale=reader().language)
+    if tick.unit is Unit.HOUR and tick.at.hour == 0:
+        return Unit.DAY
+    return Unit.YEAR if tick.unit is Unit.MONTH and tick.at.month == 1 else tick.unit
