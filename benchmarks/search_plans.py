@@ -1,10 +1,11 @@
-"""The plans of `names=true`, and of searching a large review, a large inbox and short lists."""
+"""The plans of `names=true`, and of searching people, a review, an inbox and short lists."""
 
 from benchmarks import workload
 from tests.reviews.steps import open_review, path
 from tests.support import seed
 
 NOTICES = 20_000
+SEARCHES = {"common": "user", "rare": "user 40", "one": "user3777@", "none": "nobody", "short": "z"}
 
 
 def show(plans, service):
@@ -28,7 +29,12 @@ def show(plans, service):
         NOTICES,
     )
     service.sql("ANALYZE identity.review_items, identity.notices")
-    for title, listed in ("a review's items", path(review, "/items")), ("notices", "/me/notices"):
+    items = path(review, "/items")
+    plans.of_list("a review's items decision, none", manager, items, decision="Revoke")
+    lists = {"users": "/companies/my/users", "a review's items": items, "notices": "/me/notices"}
+    for title, listed in lists.items():
         plans.of_list(title, manager, listed)
-        for case, search in {"common": "user", "rare": "user 40", "none": "nobody"}.items():
-            plans.of_list(f"{title} search, {case}", manager, listed, search=search)
+        for case, search in SEARCHES.items():
+            # A search of people takes two statements.
+            _, buffers = plans.of_request(title, manager, listed, search=search)
+            print(f"{f'{title} search, {case}':<58} {buffers:>8,}", flush=True)

@@ -67,6 +67,7 @@ def _pages(team, review, request):
         "People": ("/people", {}),
         "People, a common search": ("/people", {"search": "user 1"}),
         "People, a search for one": ("/people", {"search": "user3777@"}),
+        "People, a whole address": ("/people", {"search": "user3777@example.com"}),
         "People, a search for two letters": ("/people", {"search": "zq"}),
         "A picker, a search for one": ("/pick/people", {"text": "user3777@"}),
         "A picker of places": ("/pick/places", {"text": "project 1"}),

@@ -54,7 +54,7 @@ def test_a_search_finds_exactly_those_who_hold_the_text(service, company, monkey
         everyone = listed(caller, path)
         held = [row[name] for row in everyone for name in ("fullName", "email") if row[name]]
         searches = [text(length) for length in (1, 2, 3)]
-        for length in (1, 2, 3, 4, 7) * 2:
+        for length in (1, 2, 3, 4, 7, 16) * 2:
             whole = chance.choice(held)
             start = chance.randrange(len(whole))
             searches += [whole[start : start + length], whole[-length:].upper()]

@@ -52,6 +52,10 @@ def candidates(
 
 def _query(folded: str, within: Within) -> str:
     """Asks for pieces as the database function `search_pieces` cuts them."""
+    # Most of a company shares a domain, so its pieces would take long to read and rule out nobody.
+    mailbox, at, _ = folded.partition("@")
+    if len(mailbox) >= _PIECE_LENGTH:
+        folded = mailbox + at
     starts = range(len(folded) - _PIECE_LENGTH + 1)
     terms = [_quoted(folded[start : start + _PIECE_LENGTH]) for start in starts]
     # A text that is shorter than a piece is the beginning of one.
