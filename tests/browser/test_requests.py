@@ -4,9 +4,7 @@ from playwright.sync_api import expect
 
 
 def test_access_is_asked_for_approved_and_given_up(signed_in, check_page):
-    employee = signed_in("Carla Mendes", path="/console/my-access", phone=True)
-    check_page(employee)
-    employee.get_by_role("link", name="Ask for access").click()
+    employee = signed_in("Carla Mendes", path="/console/requests/new", phone=True)
     check_page(employee)
     employee.get_by_role("row").filter(has_text="North Park").get_by_role("link").click()
     employee.get_by_role("combobox", name="Place").fill("cedar")
@@ -42,6 +40,7 @@ def test_access_is_asked_for_approved_and_given_up(signed_in, check_page):
     access = employee.get_by_role("row").filter(has_text="Cedar Heights")
     access = access.filter(has_text="Sales")
     expect(access).to_contain_text("7 days left")
+    check_page(employee)
     access.get_by_role("link", name="Give up").click()
     expect(employee.get_by_text("crm.deals.write")).to_be_visible()
     check_page(employee)
