@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from pin_identity.console.settings import ROOT
+from pin_identity.local import sample_service
 from pin_identity.local.stack import Stack
 
 # Playwright is imported inside the fixtures, so that only a run of these tests waits for it.
@@ -20,7 +21,10 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="session")
 def stack(tmp_path_factory):
     """The whole sample company. The tests share it, so none may change what another reads."""
-    with Stack(tmp_path_factory.mktemp("stack"), environment={}, whole_sample=True) as running:
+    with (
+        Stack(tmp_path_factory.mktemp("stack"), environment={}, whole_sample=True) as running,
+        sample_service.running(running),
+    ):
         yield running
 
 

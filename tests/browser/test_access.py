@@ -51,6 +51,7 @@ def test_a_regional_manager_grants_extends_and_revokes(signed_in, check_page):
     check_page(page)
     press(page, "Revoke all 2")
     expect(page.locator("[aria-live] [data-settled]")).to_be_visible(timeout=60_000)
+    expect(page.locator("[aria-live]")).to_contain_text("1 of 1 service has confirmed")
     check_page(page)
 
 

@@ -34,6 +34,7 @@ def test_the_first_page_shows_each_person_what_needs_their_attention(service, co
     }
     assert "Seller" in parts(page.follow("Given to oneself"))["Risky access 1"][0]
     assert "Seller" not in parts(page.follow("Permanent managers"))["Risky access 1"][0]
+    assert len(page.follow("See all : Risky access").rows) == 1
 
     own = tab(anna).open()
     assert parts(own) == {"Ends within a week 1": ["Editor Whole company 5 days left"]}

@@ -63,10 +63,14 @@ def up(
 ) -> None:
     """Run the local stack until Ctrl-C. Its data is kept in PIN_DATA_DIR."""
     with suppress(KeyboardInterrupt), _stop_signals() as received:
+        from pin_identity.local import sample_service
         from pin_identity.local.stack import Stack
 
         folder = DataDir.from_environment().path
-        with Stack(folder, port, empty, standalone=standalone, whole_sample=True) as stack:
+        with (
+            Stack(folder, port, empty, standalone=standalone, whole_sample=True) as stack,
+            sample_service.running(stack),
+        ):
             _welcome(stack)
             while not received:
                 if stack.postgres and not stack.postgres.running:

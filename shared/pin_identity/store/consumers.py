@@ -73,3 +73,8 @@ def everyone(db: Database) -> Deferred[list[Instance]]:
         FROM identity.consumers c ORDER BY name, instance""",
         read,
     )
+
+
+def forget_named(db: Database, name: str) -> None:
+    """Only for a service of which no instance can still be running."""
+    db.execute("DELETE FROM identity.consumers WHERE name = %(name)s", name=name)

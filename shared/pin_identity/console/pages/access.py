@@ -17,6 +17,7 @@ from pin_identity.console.viewer import Can
 from pin_identity.console.visit import Visit
 from pin_identity.domain import limits
 from pin_identity.domain.audit import EventType
+from pin_identity.domain.roles import Right
 
 pages = Pages()
 
@@ -71,7 +72,7 @@ def _filtered(visit: Visit) -> Listing[Access]:
     user = pick(visit, filters, "user", PEOPLE)
     role = pick(visit, filters, "role", ROLES)
     place = pick(visit, filters, "place", Places(right="read", with_company=False))
-    shown = filters.choice("show", ["ending", "permanent", "self_granted"])
+    shown = filters.choice("show", ["ending", "permanent", "managers", "self_granted"])
     return visit.api.list_access(
         company=visit.company,
         user_id=user.user_id if user else None,
@@ -79,7 +80,8 @@ def _filtered(visit: Visit) -> Listing[Access]:
         project_id=place.project_id if place else None,
         project_group_id=place.project_group_id if place else None,
         expires_before=reader().now + times.SOON if shown == "ending" else None,
-        permanent=shown == "permanent" or None,
+        permanent=shown in ("permanent", "managers") or None,
+        permission=Right.MANAGE if shown == "managers" else None,
         self_granted=shown == "self_granted" or None,
     )
 
