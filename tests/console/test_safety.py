@@ -7,7 +7,7 @@ import pytest
 from starlette.requests import Request
 from starlette.responses import Response
 
-from pin_identity.console import addresses
+from pin_identity.console import addresses, calls
 from pin_identity.console.cookies import LANGUAGE, SESSION, ZONE, Cookies
 from pin_identity.console.provider import Tokens
 from pin_identity.console.session import Session, TokenTooLong
@@ -140,3 +140,27 @@ def test_the_language_and_the_zone_are_remembered(company, tab):
     page.request("GET", "/console/zone?name=../etc", headers=script, status=400)
     page.request("GET", "/console/zone?name=Europe/Paris", status=404)
     assert "Asia/Tokyo" in page.open().page.footer.text
+
+
+def test_a_page_gives_up_before_the_gateway_would(company, api, tab, monkeypatch):
+    page = tab(company.manager).open()
+    waits = [call.extensions["timeout"]["read"] for call in api.calls]
+    assert calls.PAGE_SECONDS > waits[0] > waits[-1] > 0
+
+    monkeypatch.setattr(calls, "PAGE_SECONDS", 0)
+    assert page.open(status=503).title == "The service is not answering"
+
+
+def test_names_that_the_service_chose_are_in_the_readers_language(company, tab):
+    leaver = f"/companies/my/users/{company.employee.id}"
+    company.manager.patch(leaver, {"status": "Archived"}).ok()
+    company.manager.post(f"{leaver}/erase", {}).ok()
+    english, russian = tab(company.manager), tab(company.manager, "ru")
+
+    for path in "/roles", "/access", "/audit", "/my-access", f"/people/{company.manager.id}":
+        assert "Developer manager" in english.open(path).text
+        assert "Менеджер" not in english.text
+        assert "Менеджер застройщика" in russian.open(path).text
+    for path in "/people", "/audit":
+        assert "Данные стёрты" in russian.open(path).text
+        assert "Erased" not in russian.text

@@ -26,7 +26,7 @@ def address_of(user: User) -> str:
 
 def is_erased(user: User) -> bool:
     details = (user.status, user.full_name, user.email, user.phone)
-    return details == (UserStatus.ARCHIVED, ERASED_NAME, None, None)
+    return details == (UserStatus.ARCHIVED, _("Erased user"), None, None)
 
 
 def statuses() -> dict[str, str]:
