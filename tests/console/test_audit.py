@@ -4,7 +4,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from pin_identity.console import audit_words, downloads
+from pin_identity.console import downloads
+from pin_identity.console.subjects import audit_words
 from pin_identity.domain import limits
 from pin_identity.domain.audit import EventType
 

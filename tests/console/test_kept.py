@@ -5,7 +5,7 @@ import pytest
 
 from pin_identity.client.replies import Access
 from pin_identity.client.schedules import ScheduledGrant
-from pin_identity.console.kept import Holdings
+from pin_identity.console.subjects.kept import Holdings
 
 ANNA, BORIS = uuid4(), uuid4()
 COMPANY = "Organization", uuid4()

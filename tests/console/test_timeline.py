@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from pin_identity.console.timeline import NARROWEST, Axis, Bar
+from pin_identity.console.subjects.timeline import NARROWEST, Axis, Bar
 
 NOW = datetime(2030, 3, 30, 12, tzinfo=UTC)
 DAY = timedelta(days=1)

@@ -1,27 +1,25 @@
 import re
-from collections import defaultdict
 
-from tools.console_translations import in_use, translated
+from pin_identity.console.language import read_catalog
+from tools.console_translations import in_use
 
 
 def forms_of(text):
     return text if isinstance(text, tuple) else (text,)
 
 
-def test_each_text_has_one_russian_translation_and_none_is_unused():
-    files = defaultdict(list)
-    for path, message in translated():
-        files[message.context, message.id].append(path.name)
+def test_each_text_has_a_russian_translation_and_none_is_unused():
+    def texts(catalog):
+        return {(message.context, message.id) for message in catalog}
 
-    assert set(files) == {(message.context, message.id) for message in in_use() if message.id}
-    assert {text: names for text, names in files.items() if len(names) > 1} == {}
+    assert texts(read_catalog("ru")) == texts(in_use())
 
 
 def test_a_translation_has_every_plural_form_and_the_same_blanks():
     def blanks(text):
         return set(re.findall(r"%(?:\(\w+\))?.?", text))
 
-    for _path, message in translated():
+    for message in list(read_catalog("ru"))[1:]:  # The first is the file's header.
         assert len(forms_of(message.string)) == (3 if message.pluralizable else 1), message.id
         for russian in forms_of(message.string):
             assert russian, message.id

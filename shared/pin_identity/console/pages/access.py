@@ -7,12 +7,13 @@ from starlette.responses import Response
 
 from pin_identity.client.replies import Access, Assignment
 from pin_identity.client.routes import Listing
-from pin_identity.console import audit_words, downloads, ticked, times
+from pin_identity.console import downloads, times
 from pin_identity.console.choices import PEOPLE, ROLES
 from pin_identity.console.language import _, reader
 from pin_identity.console.pickers import pick
 from pin_identity.console.places import Places
 from pin_identity.console.routing import Pages
+from pin_identity.console.subjects import audit_words, ticked
 from pin_identity.console.viewer import Can
 from pin_identity.console.visit import Visit
 from pin_identity.domain import limits

@@ -7,11 +7,12 @@ from starlette.responses import Response
 
 from pin_identity.client.replies import AuditEvent, User
 from pin_identity.client.routes import Listing
-from pin_identity.console import audit_words, downloads, pickers, times
+from pin_identity.console import downloads, pickers, times
 from pin_identity.console.choices import ROLES, People
 from pin_identity.console.language import _
 from pin_identity.console.places import Places
 from pin_identity.console.routing import Pages
+from pin_identity.console.subjects import audit_words
 from pin_identity.console.viewer import Can
 from pin_identity.console.visit import Visit
 from pin_identity.domain.scopes import ScopeType

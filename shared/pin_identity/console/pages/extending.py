@@ -8,13 +8,14 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from pin_identity.client.replies import Assignment
-from pin_identity.console import terms, ticked, times
+from pin_identity.console import terms, times
 from pin_identity.console.addresses import link
 from pin_identity.console.forms import Form
 from pin_identity.console.language import _, ngettext
 from pin_identity.console.outcomes import attempt
 from pin_identity.console.routing import Pages
-from pin_identity.console.ticked import Ticked
+from pin_identity.console.subjects import ticked
+from pin_identity.console.subjects.ticked import Ticked
 from pin_identity.console.viewer import Can
 from pin_identity.console.visit import Visit
 

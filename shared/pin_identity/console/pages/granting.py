@@ -10,12 +10,12 @@ from pin_identity.console import terms
 from pin_identity.console.addresses import link
 from pin_identity.console.choices import PEOPLE, ROLES
 from pin_identity.console.forms import Form
-from pin_identity.console.granting import Grant
 from pin_identity.console.language import _, ngettext, reader
 from pin_identity.console.outcomes import attempt
 from pin_identity.console.pickers import pick, pick_many
 from pin_identity.console.places import Places
 from pin_identity.console.routing import Pages
+from pin_identity.console.subjects.granting import Grant
 from pin_identity.console.viewer import Can
 from pin_identity.console.visit import Visit
 

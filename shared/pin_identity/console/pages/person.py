@@ -9,10 +9,10 @@ from starlette.responses import Response
 
 from pin_identity.client.replies import User
 from pin_identity.console.language import _, reader
-from pin_identity.console.people import get_person, is_erased, statuses
-from pin_identity.console.periods import Period, State, periods_of
 from pin_identity.console.routing import Pages
-from pin_identity.console.timeline import Axis, Tick, Unit
+from pin_identity.console.subjects.people import get_person, is_erased, statuses
+from pin_identity.console.subjects.periods import Period, State, periods_of
+from pin_identity.console.subjects.timeline import Axis, Tick, Unit
 from pin_identity.console.viewer import Can
 from pin_identity.console.visit import ROWS, Rows, Visit
 from pin_identity.domain import limits

@@ -9,9 +9,9 @@ from pin_identity.client.errors import Refused
 from pin_identity.console.choices import ROLES
 from pin_identity.console.forms import Form
 from pin_identity.console.language import _
-from pin_identity.console.people import address_of, get_person, read_block_at
 from pin_identity.console.pickers import pick
 from pin_identity.console.routing import Pages
+from pin_identity.console.subjects.people import address_of, get_person, read_block_at
 from pin_identity.console.viewer import Can
 from pin_identity.console.visit import Visit
 from pin_identity.domain import limits

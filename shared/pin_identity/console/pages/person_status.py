@@ -15,8 +15,8 @@ from pin_identity.client.schedules import ScheduledGrant
 from pin_identity.console import refusals, times
 from pin_identity.console.addresses import link
 from pin_identity.console.language import _
-from pin_identity.console.people import address_of, get_person, is_erased, read_block_at
 from pin_identity.console.routing import Pages
+from pin_identity.console.subjects.people import address_of, get_person, is_erased, read_block_at
 from pin_identity.console.viewer import Can
 from pin_identity.console.visit import ROWS, Visit
 from pin_identity.domain.assignments import AssignmentStatus

@@ -7,7 +7,6 @@ from starlette.responses import Response
 from pin_identity.client.replies import Access
 from pin_identity.client.reviews import Review, ReviewItem
 from pin_identity.client.routes import Listing
-from pin_identity.console import evidence
 from pin_identity.console.addresses import link
 from pin_identity.console.choices import PEOPLE, ROLES
 from pin_identity.console.downloads import download
@@ -16,6 +15,7 @@ from pin_identity.console.language import _, ngettext
 from pin_identity.console.pickers import pick
 from pin_identity.console.places import Places
 from pin_identity.console.routing import Pages
+from pin_identity.console.subjects import evidence
 from pin_identity.console.viewer import Can
 from pin_identity.console.visit import Visit
 from pin_identity.domain.errors import Code

@@ -3,11 +3,11 @@
 from starlette.responses import Response
 
 from pin_identity.client.replies import Assignment
-from pin_identity.console import holdings, ticked
 from pin_identity.console.addresses import link
 from pin_identity.console.language import _, ngettext
 from pin_identity.console.outcomes import Outcomes, attempt
 from pin_identity.console.routing import Pages
+from pin_identity.console.subjects import holdings, ticked
 from pin_identity.console.viewer import Can
 from pin_identity.console.visit import Visit
 

@@ -7,12 +7,13 @@ from starlette.responses import Response
 
 from pin_identity.client.replies import Assignment, Role
 from pin_identity.client.routes import Listing, Slice
-from pin_identity.console import downloads, permissions
+from pin_identity.console import downloads
 from pin_identity.console.addresses import link
 from pin_identity.console.forms import WHOLE_FORM
 from pin_identity.console.language import _
 from pin_identity.console.routing import Pages
-from pin_identity.console.statuses import read_status
+from pin_identity.console.subjects import permissions
+from pin_identity.console.subjects.statuses import read_status
 from pin_identity.console.viewer import Can
 from pin_identity.console.visit import Visit
 from pin_identity.domain.errors import Code

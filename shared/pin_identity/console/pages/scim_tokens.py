@@ -8,7 +8,7 @@ from starlette.responses import Response
 from pin_identity.console.addresses import link
 from pin_identity.console.language import _
 from pin_identity.console.routing import Pages
-from pin_identity.console.statuses import read_status
+from pin_identity.console.subjects.statuses import read_status
 from pin_identity.console.viewer import Can
 from pin_identity.console.visit import Visit
 

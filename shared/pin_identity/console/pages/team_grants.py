@@ -7,13 +7,13 @@ from starlette.responses import Response
 
 from pin_identity.client.errors import Refused
 from pin_identity.client.team_grants import KeptOut, TeamGrant
-from pin_identity.console import holdings, team_effects
 from pin_identity.console.addresses import link
 from pin_identity.console.choices import ROLES
 from pin_identity.console.language import _
 from pin_identity.console.pickers import pick
 from pin_identity.console.places import Places
 from pin_identity.console.routing import Pages
+from pin_identity.console.subjects import holdings, team_effects
 from pin_identity.console.terms import read_end
 from pin_identity.console.viewer import Can
 from pin_identity.console.visit import ROWS, Rows, Visit

@@ -9,13 +9,14 @@ from pin_identity.client.errors import Refused
 from pin_identity.client.routes import Listing
 from pin_identity.client.team_grants import TeamGrant
 from pin_identity.client.teams import Member
-from pin_identity.console import downloads, holdings, refusals, team_effects
+from pin_identity.console import downloads, refusals
 from pin_identity.console.addresses import link
 from pin_identity.console.choices import PEOPLE
 from pin_identity.console.language import _, ngettext
 from pin_identity.console.outcomes import attempt
 from pin_identity.console.pickers import pick_many
 from pin_identity.console.routing import Pages
+from pin_identity.console.subjects import holdings, team_effects
 from pin_identity.console.viewer import Can
 from pin_identity.console.visit import ROWS, Visit
 

@@ -9,7 +9,7 @@ from pin_identity.console.choices import PEOPLE
 from pin_identity.console.language import _
 from pin_identity.console.pickers import pick
 from pin_identity.console.routing import Pages
-from pin_identity.console.statuses import read_status
+from pin_identity.console.subjects.statuses import read_status
 from pin_identity.console.viewer import Can
 from pin_identity.console.visit import ROWS, Visit
 

@@ -4,11 +4,12 @@ from starlette.responses import Response
 
 from pin_identity.client.policies import Violation
 from pin_identity.client.routes import Listing
-from pin_identity.console import downloads, ticked
+from pin_identity.console import downloads
 from pin_identity.console.choices import PEOPLE, ROLES
 from pin_identity.console.language import _
 from pin_identity.console.pickers import pick
 from pin_identity.console.routing import Pages
+from pin_identity.console.subjects import ticked
 from pin_identity.console.viewer import Can
 from pin_identity.console.visit import Visit
 from pin_identity.domain import limits

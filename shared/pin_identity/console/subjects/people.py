@@ -11,7 +11,7 @@ from pin_identity.console.addresses import link
 from pin_identity.console.forms import Form
 from pin_identity.console.language import _
 from pin_identity.console.visit import Visit
-from pin_identity.domain.directory import ERASED_NAME, UserStatus
+from pin_identity.domain.directory import UserStatus
 
 
 def get_person(visit: Visit, user_id: UUID) -> User:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from pin_identity.client.replies import Access
-from pin_identity.console.kept import Effect, Other, place_of
+from pin_identity.console.subjects.kept import Effect, Other, place_of
 
 
 class Alike(NamedTuple):
