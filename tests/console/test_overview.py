@@ -37,6 +37,9 @@ def test_the_first_page_shows_each_person_what_needs_their_attention(service, co
     assert len(page.follow("See all : Risky access").rows) == 1
 
     own = tab(anna).open()
-    assert parts(own) == {"Ends within a week 1": ["Editor Whole company 5 days left"]}
+    assert parts(own) == {
+        "Ends within a week 1": ["Editor Whole company 5 days left"],
+        "Your waiting requests 1": ["Seller Whole company just now"],
+    }
     menu = [link.text for link in own.page.nav("a")]
     assert menu == ["Overview", "My access", "Requests", "Reviews", "Notices"]
