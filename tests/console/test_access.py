@@ -60,12 +60,12 @@ def test_granting_to_one_person_is_tried_first_and_made_once(service, company, t
     company.manager.put(f"/roles/{company.editor}/policy", {"maxTerm": "P10D"}).ok()
     page = tab(company.manager).open("/access").follow("Grant access")
 
-    assert set(page.press("Preview").errors) == {"user", "role", "place", "end"}
-    page.press("Preview", user="anna", role="edit", place="birch", end="30d", comment="Launch")
+    assert set(page.press("Continue").errors) == {"user", "role", "place", "end"}
+    page.press("Continue", user="anna", role="edit", place="birch", end="30d", comment="Launch")
     assert page.errors == {"end": "The role's policy does not allow a term this long."}
     assert (page.value("user_id"), page.value("comment")) == (anna.id, "Launch")
 
-    page.press("Preview", end="8h")
+    page.press("Continue", end="8h")
     end = datetime.fromtimestamp(int(page.value("at")), UTC) + timedelta(hours=8)
     assert "Permissions doc.edit" in page.text
     assert f"{end:%H:%M} in 8 hours" in page.text
@@ -77,8 +77,8 @@ def test_granting_to_one_person_is_tried_first_and_made_once(service, company, t
     assert held(company, projectId=company.p1) == {anna.id: end}
 
     page.open("/access/grant", user_id=anna.id, role_id=company.editor, place_id=company.p1)
-    assert page.press("Preview", end="7d").title == "Nothing would change"
-    page.follow("Change its end instead").press("Preview").press("Change the end")
+    assert page.press("Continue", end="7d").title == "Nothing would change"
+    page.follow("Change its end instead").press("Continue").press("Change the end")
     assert abs(held(company)[anna.id] - end - timedelta(days=7, hours=-8)) < timedelta(hours=1)
 
 
@@ -96,8 +96,8 @@ def test_granting_to_several_says_what_became_of_each(service, company, tab):
     four = [each.id for each in people[:4]]
     page.open("/access/grant", user_id=four, role_id=company.editor, place_id=company.p1)
 
-    assert "The person was added" in page.press("Preview", user="Eve", end="none").text
-    assert page.press("Preview").rows == [
+    assert "The person was added" in page.press("Continue", user="Eve", end="none").text
+    assert page.press("Continue").rows == [
         "Ada Gets it",
         "Ben Already has it No end date",
         "Cyd Left out They are blocked, and cannot be given access.",
@@ -113,13 +113,13 @@ def test_granting_to_several_says_what_became_of_each(service, company, tab):
     assert page.send_again().rows == outcomes
     assert set(held(company, projectId=company.p1)) == {ada.id, ben.id, eve.id}
     page.open("/access/grant", user_id=four, role_id=company.editor, place_id=company.p1)
-    assert page.press("Preview", end="none").press("Grant access").rows == outcomes[:1]
+    assert page.press("Continue", end="none").press("Grant access").rows == outcomes[:1]
 
     company.manager.put(f"/roles/{company.editor}/policy", {"commentRequired": True}).ok()
     page.open("/access/grant", user_id=four[:2], role_id=company.editor, place_id=company.p2)
-    page.press("Preview", end="1d").press("Grant access")
+    page.press("Continue", end="1d").press("Grant access")
     assert page.errors == {"comment": "The role's policy requires a reason."}
-    page.press("Preview", comment="Cover").press("Grant access")
+    page.press("Continue", comment="Cover").press("Grant access")
     assert "2 people now have the role Editor." in page.text
 
 
@@ -129,11 +129,11 @@ def test_a_later_start_is_scheduled_taken_over_and_cancelled(service, company, t
     page = tab(local).open("/access/grant", user_id=company.employee.id, role_id=company.editor)
     day = (datetime.now(UTC) + timedelta(days=3)).date()
 
-    page.press("Preview", place="Cedar", start="later", start_date="2001-01-01", end="7d")
+    page.press("Continue", place="Cedar", start="later", start_date="2001-01-01", end="7d")
     assert set(page.errors) == {"place", "start_date"}
-    page.press("Preview", place="Birch", start_date=day, start_time="nine")
+    page.press("Continue", place="Birch", start_date=day, start_time="nine")
     assert set(page.errors) == {"start_time"}
-    page.press("Preview", start_time="09:00").press("Schedule access").send_again()
+    page.press("Continue", start_time="09:00").press("Schedule access").send_again()
     (grant,) = company.manager.get("/scheduled-grants")["items"]
     assert grant["startsAt"].startswith(f"{day}T09:00")
     assert grant["expiresAt"].startswith(f"{day + timedelta(days=7)}T09:00")
@@ -141,7 +141,7 @@ def test_a_later_start_is_scheduled_taken_over_and_cancelled(service, company, t
     assert "Cancel the start" not in tab(company.employee).open(path).text
     again = {"user_id": company.employee.id, "role_id": company.editor, "place_id": company.p1}
     page.open("/access/grant", **again, start="later", start_date=day, start_time="09:00")
-    assert "already scheduled" in page.press("Preview", end="1d").errors["start"]
+    assert "already scheduled" in page.press("Continue", end="1d").errors["start"]
 
     page = tab(company.manager).open("/access/scheduled").follow("Details")
     page.follow("Become the sponsor").press("Become the sponsor").send_again()
@@ -167,7 +167,7 @@ def test_a_week_is_added_to_each_end_once_or_counted_from_now(service, company, 
     set_status(company, cyd, "Blocked")
     page = tab(company.manager).open("/access").press("Change the end", id=ids(*rows))
 
-    longer, endless, blocked = page.press("Preview", end="7d").rows
+    longer, endless, blocked = page.press("Continue", end="7d").rows
     assert "17 days left Longer" in longer
     assert "No change It has no end to count from." in endless
     assert "No change A blocked person's access cannot be extended." in blocked
@@ -175,9 +175,9 @@ def test_a_week_is_added_to_each_end_once_or_counted_from_now(service, company, 
     assert held(company) == {ada.id: datetime.fromisoformat(end) + timedelta(days=7), ben.id: None}
 
     page.open("/access/extend", id=ids(*rows, company.management))
-    page.press("Preview", end="date", end_date="2001-01-01", comment="Less")
+    page.press("Continue", end="date", end_date="2001-01-01", comment="Less")
     assert (page.errors, page.value("comment")) == ({"end_date": "This day has passed."}, "Less")
-    page.press("Preview", end="7d", end_date=None, count_from="now")
+    page.press("Continue", end="7d", end_date=None, count_from="now")
     assert all(row.endswith("7 days left Shorter") for row in page.rows)
     week = datetime.fromtimestamp(int(page.value("at")), UTC) + timedelta(days=7)
     assert page.press("Change the end").errors == {"": "Done: 3. Refused: 1."}
@@ -215,7 +215,7 @@ def test_a_revoke_shows_what_is_kept_and_then_the_services(service, company, tab
         assert "May be lost doc.edit doc.sign" in local.open("/access/revoke", id=ids(going)).text
 
     page.press("Revoke all 2", id=ids(going, from_team, wide), comment="Moved on").send_again()
-    assert "2 grants were revoked. Has it taken effect?" in page.text
+    assert "2 roles were revoked. Has it taken effect?" in page.text
     revoked = company.manager.get("/role-assignments", status="Revoked")["items"]
     assert ids(*revoked) == ids(going, wide)
     assert "Moved on" in page.open(f"/access/{going['assignmentId']}").text
@@ -283,6 +283,6 @@ def test_a_platform_administrator_uses_every_page_in_russian(service, company, t
     assert "" in page.open("/access/revoke", id="damaged").errors
 
     page.open("/access/grant", user_id=company.employee.id, role_id=company.editor)
-    page.press("Проверить", place="вся", end="7d").press("Выдать доступ").follow("Изменить срок")
-    assert "бессрочный" in page.press("Проверить", end="none").press("Изменить срок").text
+    page.press("Продолжить", place="вся", end="7d").press("Выдать доступ").follow("Изменить срок")
+    assert "бессрочный" in page.press("Продолжить", end="none").press("Изменить срок").text
     assert "Доступ отозван" in page.follow("Отозвать").press("Отозвать").text

@@ -35,7 +35,7 @@ def test_the_log_tells_by_name_who_did_what_and_can_be_filtered(company, tab):
     assert revoked.startswith(f"Access revoked {MARKUP} Anna {MARKUP} Editor · ")
     assert "Boris Example" in revoked
     assert "31 Jan 2040, 12:00 → No end date" in moved
-    assert made.startswith("Access granted Ends: 31 Jan 2040, 12:00")
+    assert made.startswith("Access granted Ends 31 Jan 2040, 12:00")
     assert not page.page.main.find("img")
 
     everything = {"user_id": anna.id, "actor_id": boss.id, "role_id": company.editor}

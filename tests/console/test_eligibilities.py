@@ -32,14 +32,14 @@ def test_a_manager_lets_a_person_a_team_or_everyone_ask(company, tab):
         "time, and gets it if Boris or a manager there approves."
     ) in page.text.replace(" ,", ",")
     assert listed(company) == []
-    assert page.press("Allow").send_again().title == "Who may ask for Editor"
+    assert page.press("Give the right").send_again().title == "Who may ask for Editor"
     (made,) = listed(company)
     assert (made["userId"], made["approverUserIds"]) == (anna.id, [boris.id])
     assert (made["maxTerm"], bool(made["expiresAt"])) == ("PT8H", True)
 
     team = company.manager.post("/teams", {"name": "Sales"}).ok()["teamId"]
     page.open("/eligibilities/new", team_id=team, role_id=company.editor, place_id=company.p1)
-    page.press("Continue", term="1d", approvers="boris").press("Allow")
+    page.press("Continue", term="1d", approvers="boris").press("Give the right")
     assert (listed(company)[1]["teamId"], listed(company)[1]["scopeProjectId"]) == (
         team,
         company.p1,
@@ -50,7 +50,7 @@ def test_a_manager_lets_a_person_a_team_or_everyone_ask(company, tab):
     assert set(page.errors) == {"approval"}
     set_policy(company, company.editor)
     assert "with nobody's approval" in page.press("Continue").text
-    page.press("Allow")
+    page.press("Give the right")
     assert [listed(company)[2][name] for name in ("userId", "teamId")] == [None, None]
 
     assert len(page.open("/eligibilities").rows) == 3
@@ -74,7 +74,7 @@ def test_ending_one_leaves_its_access_and_its_waiting_requests(company, tab):
     page = tab(company.manager).open(address(eligibility))
     assert len(page.rows) == 2
     assert [row.split()[0] for row in page.follow("End it").rows] == ["Wanda"]
-    assert "The eligibility has ended." in page.press("End it").send_again().text
+    assert "The right to ask has ended." in page.press("End it").send_again().text
     assert listed(company)[0]["status"] == "Revoked"
     assert len(held(company, company.employee)) == 1
     assert reread(company.manager, waiting)["status"] == "Pending"

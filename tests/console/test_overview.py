@@ -29,7 +29,7 @@ def test_the_first_page_shows_each_person_what_needs_their_attention(service, co
             "Anna Example Editor · Whole company 5 days left",
         ],
         "Requests to decide 1": ["Anna Example Seller · Whole company just now"],
-        "Reviews due 1": ["Spring 6 of 6 still to decide 3 days left"],
+        "Open reviews 1": ["Spring 6 of 6 still to decide 3 days left"],
         "Risky access 1": ["Anna Example Auditor · Whole company 8 days left"],
     }
     assert "Seller" in parts(page.follow("Given to oneself"))["Risky access 1"][0]

@@ -139,7 +139,7 @@ def test_a_long_history_comes_in_parts_that_lose_nothing(company, tab, monkeypat
     for label in ("Next page", "An older part"):
         seen += [box["value"] for box in page.follow(label).page.select("[form=ticked]")]
     assert len(seen) == len(set(seen)) == 30
-    assert "They have more than this" in page.follow("Block").text
+    assert "There is more" in page.follow("Block").text
 
 
 def test_a_leaver_is_blocked_unblocked_offboarded_and_erased(service, company, tab):

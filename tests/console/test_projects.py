@@ -71,7 +71,7 @@ def test_a_place_says_who_has_access_and_why(service, company, tab):
     assert set(page.open(own, permission="no such thing!").errors) == {"permission"}
     assert len(page.press("Find", permission="DOC.edit").rows) == 1
     [row] = csv.DictReader(page.follow("Download").response.text.splitlines())
-    assert (row["Place"], row["Why"], row["Comment"]) == (MARKUP, "Granted here", f"'={MARKUP}")
+    assert (row["Place"], row["Why"], row["Reason"]) == (MARKUP, "Granted here", f"'={MARKUP}")
     assert "Only in the project Quay" in page.open(own).follow("Riverside").rows[-1]
     assert "Only in the group Riverside" in page.open(f"/projects/{company.id}").rows[1]
 

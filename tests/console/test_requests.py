@@ -112,7 +112,7 @@ def test_each_person_is_offered_only_what_they_may_do(company, tab):
         page.open(f"/requests/{unreadable['requestId']}")
         assert "Your rights do not let you see what they hold" in page.text
     change(company.manager, "revoke", eligibility).ok()
-    assert "The rule that let them ask has ended" in page.press("Approve").errors[""]
+    assert "Their right to ask has ended" in page.press("Approve").errors[""]
     assert "It cannot be approved as it stands" in page.open(path).text
     assert page.follow("Deny").press("Deny").errors == {"comment": "Fill this in."}
     assert "1 request denied." in page.press("Deny", comment="Too late").text

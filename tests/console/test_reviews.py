@@ -41,7 +41,7 @@ def test_a_manager_opens_a_review_after_seeing_its_size(company, tab):
     page = tab(company.manager).open("/reviews").follow("Open a review")
     page.press("Continue", name=MARKUP, reviewers="boris", due=in_days(400))
     assert page.errors == {
-        "reviewers": "Boris Blocked is blocked or has left, and cannot review.",
+        "reviewers": "Boris Blocked is blocked or offboarded, and cannot review.",
         "due": "A review can last a year at most.",
     }
     assert page.value("name") == MARKUP
@@ -78,7 +78,7 @@ def test_a_reviewer_with_no_other_right_decides_on_all_but_their_own(service, co
 
     page = tab(reviewer).open(address(review), role="editor")
     assert MARKUP in page.rows[0]
-    assert "Through the team Sales" in page.rows[0]
+    assert "From the team Sales" in page.rows[0]
     assert "This is your own, so someone else decides." in page.rows[1]
     assert "May take it without approval" in page.rows[2]
     assert "Close the review" not in page.text

@@ -48,6 +48,11 @@ def test_a_token_whose_sponsor_has_lapsed_is_taken_over(company, tab):
     for path in ("", "/new", f"/{token}/adopt", f"/{token}/revoke"):
         assert "the" not in page.open(f"/scim-tokens{path}").text.split()
 
-    page = tab(company.manager).open("/scim-tokens").follow("Take over").press("Take over")
+    page = (
+        tab(company.manager)
+        .open("/scim-tokens")
+        .follow("Become the sponsor")
+        .press("Become the sponsor")
+    )
     assert "Needs a new sponsor" not in page.send_again().text
     assert company.manager.get(f"/scim-tokens/{token}")["sponsorUserId"] == company.manager.id

@@ -86,7 +86,7 @@ def test_those_whom_a_rule_keeps_out_are_named_with_the_reason(service, company,
     finish_fan_out(service)
 
     assert "1 member did not get it" in page.open(f"/teams/{team}/access").text
-    assert page.follow("Editor").rows[0].startswith("Anna They held a role that conflicts")
+    assert page.follow("Editor").rows[0].startswith("Anna The person held a role that conflicts")
     # A member sees their team's access above their own place, but can do no more with it.
     assert "Anna" not in tab(local).open(f"/teams/access/{given}").text
     tab(local).open(f"/teams/access/{given}/revoke", status=403)

@@ -102,7 +102,7 @@ def test_names_stay_text_and_odd_addresses_reach_one_mailbox_or_none(service, co
     for mail in smtp.received:
         assert f"\r\nTo: {mail.to}\r\n".encode() in mail.raw
         assert mail.raw.isascii() == mail.to.isascii()
-        assert mail.message["Subject"] == "Доступ получен без согласования"
+        assert mail.message["Subject"] == "Доступ получен без одобрения"
         assert mail.message["From"].addresses[0].display_name == "Доступ, служба"
         assert "Bcc" not in mail.message
         (line,) = mail.lines

@@ -39,7 +39,7 @@ def current_access(visit: Visit) -> Response:
 @pages.get("/access/download", needs=Can.READ)
 def download_access(visit: Visit) -> Response:
     headings = [_("Person"), _("E-mail"), _("Role"), _("Place"), _("Ends"), _("Granted at")]
-    headings += [_("Granted by"), _("Team"), _("Comment"), _("Permissions")]
+    headings += [_("Granted by"), _("Team"), _("Reason"), _("Permissions")]
 
     def cells(row: Access) -> list[object]:
         place = visit.place(row.scope_type, row.scope_id)

@@ -47,8 +47,8 @@ def download(visit: Visit) -> Response:
             event.comment,
         ]
 
-    about = [_("Person"), _("Team"), _("Role"), _("Where")]
-    headings = [_("When"), _("What happened"), *about, _("Details"), _("Done by"), _("Comment")]
+    about = [_("Person"), _("Team"), _("Role"), _("Place")]
+    headings = [_("When"), _("What happened"), *about, _("Details"), _("Done by"), _("Reason")]
     return downloads.download(visit, _events(visit), name="audit", headings=headings, cells=cells)
 
 
@@ -73,7 +73,7 @@ def _events(visit: Visit) -> Listing[AuditEvent]:
     assignment = filters.ids("assignment", most=1)
     first_day, last_day = filters.day("from"), filters.day("to")
     if first_day and last_day and last_day < first_day:
-        filters.refuse("to", _("This day is before the first one."))
+        filters.refuse("to", _("The last day cannot be before the first."))
     return visit.api.list_audit_events(
         company=visit.company,
         user_id=user.user_id if user else None,

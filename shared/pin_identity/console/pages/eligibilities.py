@@ -83,10 +83,10 @@ def end_eligibility(visit: Visit, id: UUID) -> Response:
             visit.api.change_eligibility(
                 "revoke", company=visit.company, eligibility_id=id, comment=comment
             )
-            return visit.done(visit.back(address), _("The eligibility has ended."))
+            return visit.done(visit.back(address), _("The right to ask has ended."))
     found = visit.api.get_eligibility(company=visit.company, eligibility_id=id)
     if found.status != EligibilityStatus.ACTIVE:
-        return visit.done(address, _("This eligibility has already ended."))
+        return visit.done(address, _("This right to ask has already ended."))
     waiting = visit.api.list_requests(
         company=visit.company, eligibility_id=id, status=RequestStatus.PENDING
     )
@@ -98,7 +98,9 @@ def adopt_eligibility(visit: Visit, id: UUID) -> Response:
     form, address = visit.form, link(f"/eligibilities/{id}")
     comment = form.comment()
     if form.accepted:
-        own_use = _("The role's policy does not let you sponsor what you could take unapproved.")
+        own_use = _(
+            "The role's policy does not let you sponsor what you could take without approval."
+        )
         with form.refusals({"selfGrant": (WHOLE_FORM, own_use)}):
             visit.api.change_eligibility(
                 "adopt", company=visit.company, eligibility_id=id, comment=comment
@@ -106,7 +108,7 @@ def adopt_eligibility(visit: Visit, id: UUID) -> Response:
             return visit.done(visit.back(address), _("You are now its sponsor."))
     found = visit.api.get_eligibility(company=visit.company, eligibility_id=id)
     if found.status != EligibilityStatus.ACTIVE:
-        return visit.done(address, _("This eligibility has already ended."))
+        return visit.done(address, _("This right to ask has already ended."))
     return visit.render("eligibilities/adopt.html", eligibility=found)
 
 

@@ -85,7 +85,7 @@ def _read_who(visit: Visit) -> tuple[User | None, Team | None]:
 
 
 def _own_refusals() -> dict[str, tuple[str, str]]:
-    own_use = _("The role's policy does not let you sponsor what you could take unapproved.")
+    own_use = _("The role's policy does not let you sponsor what you could take without approval.")
     return {
         "maxTerm": ("term", _("The role's policy does not allow a term this long.")),
         "selfGrant": ("approval", own_use),

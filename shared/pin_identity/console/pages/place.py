@@ -58,7 +58,7 @@ def download(visit: Visit, place_id: UUID) -> Response:
         *(_("Person"), _("E-mail"), _("Role"), _("Permissions")),
         *(_("Place"), _("Why")),
         *(_("Team"), _("On request")),
-        *(_("Granted by"), _("Granted"), _("Comment")),
+        *(_("Granted by"), _("Granted at"), _("Reason")),
         *(_("Ends"), _("As of")),
     ]
     listing = _listing(visit, place, at)
@@ -102,7 +102,7 @@ def _read_instant(filters: Form) -> datetime | None:
     with suppress(ValueError):
         clock = time.fromisoformat(typed)
     if typed and (clock is None or clock.tzinfo):
-        filters.refuse("time", _("This is not a time. Write it like 14:30."))
+        filters.refuse("time", _("This is not a time. Write it like 09:00."))
         return None
     if day is None or (day == times.today() and clock is None):
         return None
@@ -111,7 +111,7 @@ def _read_instant(filters: Form) -> datetime | None:
     else:
         at = datetime.combine(day, clock, reader().zone).astimezone(UTC)
     if at > reader().now:
-        filters.refuse("time" if day == times.today() else "day", _("This is still to come."))
+        filters.refuse("time" if day == times.today() else "day", _("This is in the future."))
         return None
     return at
 

@@ -54,7 +54,7 @@ def open_review(visit: Visit) -> Response:
     comment = form.comment()
     for user in reviewers:
         if user.status in (UserStatus.BLOCKED, UserStatus.ARCHIVED):
-            cannot = _("%(name)s is blocked or has left, and cannot review.", name=user.full_name)
+            cannot = _("%(name)s is blocked or offboarded, and cannot review.", name=user.full_name)
             form.refuse("reviewers", cannot)
 
     if form.accepted and place and due_at and if_unanswered:

@@ -58,6 +58,8 @@ def _finish(visit: Visit, outcomes: Outcomes[Assignment, Assignment]) -> Respons
         )
     else:
         message = ngettext(
-            "%(num)d grant was revoked.", "%(num)d grants were revoked.", len(outcomes.done)
+            "%(num)d role was revoked.",
+            "%(num)d roles were revoked.",
+            len(outcomes.done),
         )
     return visit.done(link("/access/delivery", user_id=user_id, back=visit.back("")), message)

@@ -67,7 +67,7 @@ def adopt(visit: Visit, id: UUID) -> Response:
             visit.api.adopt_scheduled_grant(
                 company=visit.company, scheduled_grant_id=id, comment=comment
             )
-            return _done(visit, id, _("You are now the sponsor of this access."))
+            return _done(visit, id, _("You are now its sponsor."))
     return _render(visit, "access/scheduled_adopt.html", _get(visit, id))
 
 

@@ -44,7 +44,7 @@ def revoke(visit: Visit, token_id: UUID) -> Response:
 
 @pages.form("/scim-tokens/{token_id:uuid}/adopt", needs=Can.FULL_CONTROL)
 def adopt(visit: Visit, token_id: UUID) -> Response:
-    return _change(visit, token_id, "adopt", _("You are now the token's sponsor."))
+    return _change(visit, token_id, "adopt", _("You are now its sponsor."))
 
 
 def _change(

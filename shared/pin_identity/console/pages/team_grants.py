@@ -62,7 +62,7 @@ def grant(visit: Visit, team_id: UUID) -> Response:
                 dry_run=not form.confirmed,
             )
             if form.confirmed:
-                message = _("The team now has %(role)s.", role=role.name)
+                message = _("The team now has the role %(role)s.", role=role.name)
                 return visit.done(visit.back(link(f"/teams/{team_id}/access")), message)
     return visit.render(
         "teams/grant.html", team=team, role=role, place=place, end=end, comment=comment

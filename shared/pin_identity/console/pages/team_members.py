@@ -126,7 +126,10 @@ def _explain(visit: Visit, refusal: Refused, grants: Iterable[TeamGrant]) -> str
             )
             return f"{role} · {place}. {reason}"
     if "eligibilityId" in refusal.body:
-        return _("You could not let them ask for all that the team may. %(reason)s", reason=reason)
+        return _(
+            "The team has a right to ask that you cannot give this person. %(reason)s",
+            reason=reason,
+        )
     return reason
 
 

@@ -19,17 +19,17 @@ KINDS: dict[str, str] = {
     EventType.ASSIGNMENT_REVOKED: N_("Access revoked or expired"),
     EventType.GRANT_SCHEDULED: N_("Access scheduled"),
     EventType.SCHEDULED_GRANT_STARTED: N_("Scheduled access started"),
-    EventType.SCHEDULED_GRANT_FAILED: N_("Scheduled access failed to start"),
+    EventType.SCHEDULED_GRANT_FAILED: N_("Scheduled access did not start"),
     EventType.SCHEDULED_GRANT_CANCELLED: N_("Scheduled access cancelled"),
-    EventType.SCHEDULED_GRANT_ADOPTED: N_("Scheduled access taken over"),
+    EventType.SCHEDULED_GRANT_ADOPTED: N_("Scheduled access got a new sponsor"),
     EventType.REQUEST_CREATED: N_("Access asked for"),
     EventType.REQUEST_APPROVED: N_("Request approved"),
     EventType.REQUEST_DENIED: N_("Request denied"),
     EventType.REQUEST_CANCELLED: N_("Request cancelled"),
     EventType.REQUEST_LAPSED: N_("Request lapsed"),
-    EventType.ELIGIBILITY_CREATED: N_("Allowed to ask"),
-    EventType.ELIGIBILITY_REVOKED: N_("No longer allowed to ask"),
-    EventType.ELIGIBILITY_ADOPTED: N_("Permission to ask taken over"),
+    EventType.ELIGIBILITY_CREATED: N_("Right to ask given"),
+    EventType.ELIGIBILITY_REVOKED: N_("Right to ask ended"),
+    EventType.ELIGIBILITY_ADOPTED: N_("Right to ask got a new sponsor"),
     EventType.USER_CREATED: N_("Person added"),
     EventType.USER_UPDATED: N_("Person's details changed"),
     EventType.USER_STATUS_CHANGED: N_("Person's status changed"),
@@ -52,7 +52,7 @@ KINDS: dict[str, str] = {
     EventType.SCOPE_CREATED: N_("Project or group added"),
     EventType.SCOPE_UPDATED: N_("Project or group changed"),
     EventType.SCIM_TOKEN_CREATED: N_("SCIM token created"),
-    EventType.SCIM_TOKEN_ADOPTED: N_("SCIM token taken over"),
+    EventType.SCIM_TOKEN_ADOPTED: N_("SCIM token got a new sponsor"),
     EventType.SCIM_TOKEN_REVOKED: N_("SCIM token revoked"),
     EventType.COMPANY_CREATED: N_("Company added"),
     EventType.COMPANY_UPDATED: N_("Company changed"),
@@ -67,7 +67,7 @@ _STATUSES: dict[str, str] = {
 REASONS: dict[str | None, str] = {
     RevokeReason.ROLE_ARCHIVED: N_("The role was archived"),
     RevokeReason.USER_ARCHIVED: N_("The person was offboarded"),
-    RevokeReason.SCOPE_DELETED: N_("The project or group was deleted"),
+    RevokeReason.SCOPE_DELETED: N_("The place was deleted"),
     RevokeReason.RECOVERED: N_("Done again after a restore from backup"),
     RevokeReason.LEFT_TEAM: N_("The person left the team"),
     RevokeReason.TEAM_GRANT_REVOKED: N_("The team's access was revoked"),
@@ -116,7 +116,7 @@ def who(event: AuditEvent) -> str:
         return name or _("Platform staff")
     if event.actor_type == ActorType.OPERATOR:
         return _("The service's operator")
-    return _("The service, for %(name)s", name=name) if name else _("The service")
+    return _("The service, on behalf of %(name)s", name=name) if name else _("The service")
 
 
 def details(event: AuditEvent) -> Iterator[str]:
@@ -126,7 +126,7 @@ def details(event: AuditEvent) -> Iterator[str]:
     yield from _conditions(after)
     yield from (_(_FIELDS[name]) for name in after.get("changedFields", ()) if name in _FIELDS)
     if event.type == EventType.ASSIGNMENT_GRANTED and after.get("requestId"):
-        yield _("On a request")
+        yield _("On request")
     if event.type == EventType.REVIEW_DECIDED:
         yield _("Decision: keep") if after.get("decision") == "Keep" else _("Decision: revoke")
     if event.reason in REASONS:
@@ -138,18 +138,18 @@ def _dates(event: AuditEvent, before: State, after: State) -> Iterator[str]:
         return times.end(datetime.fromisoformat(state[name]) if state.get(name) else None)
 
     if event.type == EventType.GRANT_SCHEDULED:
-        yield _("Starts: %(when)s", when=times.moment(datetime.fromisoformat(after["startsAt"])))
+        yield _("Starts %(start)s", start=times.moment(datetime.fromisoformat(after["startsAt"])))
     if event.type in _WITH_AN_END and event.type.endswith("TermChangedEvent"):
         yield f"{end(before)} → {end(after)}"
     elif event.type in _WITH_AN_END:
-        yield _("Ends: %(when)s", when=end(after)) if after.get("expiresAt") else end(after)
+        yield _("Ends %(end)s", end=end(after)) if after.get("expiresAt") else end(after)
     if event.type == EventType.REVIEW_OPENED:
         yield _("Due: %(when)s", when=end(after, "dueAt"))
     if after.get("blockAt") and after["blockAt"] != before.get("blockAt"):
         yield _("To be blocked: %(when)s", when=end(after, "blockAt"))
     elif before.get("blockAt") and not after.get("blockAt"):
         has_come = datetime.fromisoformat(before["blockAt"]) <= event.occurred_at
-        yield _("On the leaving date") if has_come else _("The leaving date was removed")
+        yield _("After their last day") if has_come else _("The last day was removed")
 
 
 def _permissions(before: State, after: State) -> Iterator[str]:
@@ -167,11 +167,11 @@ def _conditions(after: State) -> Iterator[str]:
     if after.get("maxTerm"):
         yield _("Longest term: %(term)s", term=times.term(parse_duration(after["maxTerm"])))
     if after.get("approval", "Required") != "Required":
-        yield _("Needs no approval")
+        yield _("No approval")
     if after.get("commentRequired"):
         yield _("A reason is required")
     if after.get("selfGrant") is False:
-        yield _("Cannot be given to oneself")
+        yield _("Nobody may grant it to themselves")
     if after.get("conflictsWith"):
         yield _("Conflicting roles: %(number)d", number=len(after["conflictsWith"]))
     if after.get("strictDelegation"):

@@ -46,7 +46,7 @@ def of_items(
         _("E-mail"): lambda item: item.email,
         _("Person's status"): lambda item: _word(item.user_status),
         _("Team"): lambda item: item.team_name,
-        _("Type"): lambda item: _("Eligibility") if item.eligibility_id else _("Access"),
+        _("Type"): lambda item: _("Right to ask") if item.eligibility_id else _("Access"),
         _("Role"): lambda item: item.role_name,
         _("Kind of place"): lambda item: _word(item.scope_type),
         _("Place"): lambda item: visit.place(

@@ -38,7 +38,7 @@ def requesters_refusals() -> dict[str, tuple[str, str]]:
 
 def approvers_refusals() -> dict[str, tuple[str, str]]:
     """For `Form.refusals`. The usual words speak to the person who is asking."""
-    ended = _("The rule that let them ask has ended, or no longer lets you approve this.")
+    ended = _("Their right to ask has ended, or no longer lets you approve this.")
     return {Code.NOT_ELIGIBLE: (WHOLE_FORM, ended)}
 
 
