@@ -32,7 +32,7 @@ def test_the_first_page_shows_each_person_what_needs_their_attention(service, co
         "Open reviews 1": ["Spring 6 of 6 still to decide 3 days left"],
         "Risky access 1": ["Anna Example Auditor · Whole company 8 days left"],
     }
-    assert "Seller" in parts(page.follow("Given to oneself"))["Risky access 1"][0]
+    assert "Seller" in parts(page.follow("Self-granted"))["Risky access 1"][0]
     assert "Seller" not in parts(page.follow("Permanent managers"))["Risky access 1"][0]
     assert len(page.follow("See all : Risky access").rows) == 1
 
