@@ -10,7 +10,24 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 from pin_identity.console.settings import ROOT
 
+# Chromium heeds only the last list of features, so this repeats those of Playwright's that matter.
+_UNWANTED_FEATURES = [
+    "DestroyProfileOnBrowserClose",
+    "MediaRouter",
+    "OptimizationHints",
+    "PaintHolding",
+    # These start processes for a toolbar that nobody sees, or rebuild a frame for every page.
+    "InitialWebUI",
+    "RenderDocument",
+    "SpareRendererForSitePerProcess",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxFullPopup",
+    "WebUIOmniboxPopup",
+    "WebUIReloadButton",
+]
 _FLAGS = [
+    f"--disable-features={','.join(_UNWANTED_FEATURES)}",
+    "--disable-gpu",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
