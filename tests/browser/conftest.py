@@ -1,14 +1,22 @@
 """The console in Chromium. Every test in this folder gets the marker `console`."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from pin_identity.console.settings import ROOT
-from pin_identity.local import sample_service
+from pin_identity.local import sample, sample_service
 from pin_identity.local.stack import Stack
 
 # Playwright is imported inside the fixtures, so that only a run of these tests waits for it.
+
+# These only end a test that hangs, so they leave room for a very slow machine. The first test of
+# each process also starts the stack and the browser within its time.
+_SECONDS_FOR_A_STEP = 60
+_SECONDS_FOR_A_TEST = 300
+# One path for each function that the console reads from.
+_FIRST_CALLS = ("/me", "/me/permissions", "/teams", "/me/notices")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -16,6 +24,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.is_relative_to(Path(__file__).parent):
             item.add_marker("console")
+            item.add_marker(pytest.mark.timeout(_SECONDS_FOR_A_TEST))
 
 
 @pytest.fixture(scope="session")
@@ -25,7 +34,14 @@ def stack(tmp_path_factory):
         Stack(tmp_path_factory.mktemp("stack"), environment={}, whole_sample=True) as running,
         sample_service.running(running),
     ):
+        _warm(running)
         yield running
+
+
+def _warm(stack):
+    """On a slow machine, the cold starts of all its calls would use up a page's 25 seconds."""
+    with stack.caller(sample.MANAGER, sample.COMPANY) as api, ThreadPoolExecutor(2) as threads:
+        list(threads.map(lambda path: api.call("GET", path), _FIRST_CALLS))
 
 
 @pytest.fixture(scope="package")
@@ -34,8 +50,7 @@ def browser():
 
     from tools.chromium import chromium
 
-    # A page may wait for several cold starts, which on a busy machine outlast the default of 5 s.
-    expect.set_options(timeout=30_000)
+    expect.set_options(timeout=_SECONDS_FOR_A_STEP * 1000)
     with chromium() as running:
         yield running
 
@@ -54,6 +69,7 @@ def visitor(stack, browser):
 
     def open_page(**options):
         pages.append(page := new_page(browser, stack.info["apiUrl"], **options))
+        page.set_default_timeout(_SECONDS_FOR_A_STEP * 1000)
         watch(page, stack.info["apiUrl"])
         return page
 

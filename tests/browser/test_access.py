@@ -1,20 +1,11 @@
 """A manager grants access, extends it and revokes it, and watches the revoke take effect."""
 
-import re
 from datetime import UTC, datetime, timedelta
 from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
-
-def pick(page, label, name):
-    page.get_by_role("combobox", name=label, exact=True).fill(name)
-    page.get_by_role("option", name=re.compile(f"^{name}")).first.click()
-
-
-def press(page, name):
-    with page.expect_navigation():
-        page.get_by_role("button", name=name, exact=True).click()
+from tests.browser.steps import pick, press
 
 
 def test_a_regional_manager_grants_extends_and_revokes(signed_in, check_page):
@@ -50,7 +41,7 @@ def test_a_regional_manager_grants_extends_and_revokes(signed_in, check_page):
     expect(page.locator("section", has_text="Zofia Nowak")).to_contain_text("No other access")
     check_page(page)
     press(page, "Revoke all 2")
-    expect(page.locator("[aria-live] [data-settled]")).to_be_visible(timeout=60_000)
+    expect(page.locator("[aria-live] [data-settled]")).to_be_visible()
     expect(page.locator("[aria-live]")).to_contain_text("1 of 1 service has confirmed")
     check_page(page)
 
@@ -69,6 +60,6 @@ def test_waiting_for_the_services_comes_to_an_end(signed_in):
     after = (datetime.now(UTC) + timedelta(hours=1)).isoformat()
     page.goto(f"/console/access/delivery?{urlencode({'back': '/console', 'after': after})}")
 
-    expect(page.locator("[aria-live]")).to_have_text("Answer 30", timeout=30_000)
+    expect(page.locator("[aria-live]")).to_have_text("Answer 30")
     expect(page.get_by_role("link", name="Check again")).to_be_visible()
     assert len(polls) == 30

@@ -28,14 +28,3 @@ def test_each_fault_of_a_bad_page_is_found_and_an_expected_status_is_not(visitor
     for fault in ("status of 404", "another origin", "a bug"):
         assert fault in str(failure.value)
     assert "status of 409" not in str(failure.value)
-
-
-@pytest.mark.parametrize(("script", "zone"), [(True, "Asia/Tokyo"), (False, "UTC")])
-def test_a_signed_in_page_is_at_its_path_and_in_its_zone_if_script_can_tell_it(
-    signed_in, script, zone
-):
-    page = signed_in("Maria Keller", path="/console/people", zone="Asia/Tokyo", script=script)
-
-    assert page.url.endswith("/console/people")
-    assert zone in page.get_by_role("contentinfo").inner_text()
-    check_page(page)

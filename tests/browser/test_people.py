@@ -1,14 +1,12 @@
 from datetime import UTC, datetime, timedelta
 
-
-def press(page, name, role="button"):
-    page.get_by_role("main").get_by_role(role, name=name, exact=True).click()
+from tests.browser.steps import follow, press
 
 
 def test_a_manager_takes_a_person_from_invitation_to_erasure(signed_in, check_page):
     page = signed_in("Maria Keller", path="/console/people", dark=True)
     check_page(page)
-    press(page, "Invite", "link")
+    follow(page, "Invite")
     page.get_by_label("Full name").fill("Wanda Passing")
     page.get_by_role("combobox", name="First role").fill("Marketing")
     page.get_by_role("option", name="Marketing").click()
@@ -35,14 +33,14 @@ def test_a_manager_takes_a_person_from_invitation_to_erasure(signed_in, check_pa
     page.get_by_role("main").get_by_text("Wanda Passing").first.wait_for()
 
     page.goto(own)
-    press(page, "Offboard", "link")
+    follow(page, "Offboard")
     page.get_by_role("row", name="Marketing").wait_for()
     check_page(page)
     press(page, "Offboard")
     page.wait_for_url("**/access/delivery?*")
 
     page.goto(own)
-    press(page, "Erase personal details", "link")
+    follow(page, "Erase personal details")
     page.get_by_label("I understand").check()
     check_page(page)
     press(page, "Erase")
@@ -52,7 +50,7 @@ def test_a_manager_takes_a_person_from_invitation_to_erasure(signed_in, check_pa
 def test_a_manager_on_a_phone_finds_who_had_access_on_a_past_day(signed_in, check_page):
     page = signed_in("Maria Keller", path="/console/projects", language="ru", phone=True)
     check_page(page)
-    press(page, "Market Square", "link")
+    follow(page, "Market Square")
     page.get_by_label("На прошедший день").fill(str(datetime.now(UTC).date() - timedelta(days=33)))
     press(page, "Найти")
 
@@ -60,7 +58,7 @@ def test_a_manager_on_a_phone_finds_who_had_access_on_a_past_day(signed_in, chec
     cover.get_by_text("Выдан здесь").wait_for()
     check_page(page)
     cover.get_by_role("link", name="Aisha Rahman").click()
-    press(page, "Всё время", "link")
+    follow(page, "Всё время")
     page.wait_for_url("**span=all")
     page.get_by_role("row").filter(has_text="Market Square").get_by_text("Закончился").wait_for()
     check_page(page)

@@ -2,10 +2,7 @@ import csv
 
 from playwright.sync_api import expect
 
-
-def pick(page, label, text, name):
-    page.get_by_role("combobox", name=label).fill(text)
-    page.get_by_role("option").filter(has_text=name).first.click()
+from tests.browser.steps import pick
 
 
 def test_a_review_is_opened_worked_through_and_closed(signed_in, check_page):
@@ -13,8 +10,8 @@ def test_a_review_is_opened_worked_through_and_closed(signed_in, check_page):
     check_page(manager)
     manager.get_by_role("link", name="Open a review").click()
     manager.get_by_label("Name of the review").fill("Spring check")
-    pick(manager, "Place", "north", "North Park")
-    pick(manager, "Reviewers", "pavel", "Pavel Orlov")
+    pick(manager, "Place", "North Park")
+    pick(manager, "Reviewers", "Pavel Orlov")
     check_page(manager)
     manager.get_by_role("button", name="Continue").click()
     manager.get_by_role("button", name="Open the review").click()
@@ -57,8 +54,8 @@ def test_a_manager_lets_a_person_ask_and_ends_it_in_russian(signed_in, check_pag
     page = signed_in("Maria Keller", path="/console/eligibilities", language="ru", phone=True)
     check_page(page)
     page.get_by_role("link", name="Дать право на запрос").click()
-    pick(page, "Роль", "lawyer", "lawyer")
-    pick(page, "Где", "north", "North Park")
+    pick(page, "Роль", "Lawyer")
+    pick(page, "Где", "North Park")
     page.get_by_role("combobox", name="Сотрудник").fill("Grace Okafor")
     page.get_by_label("8 часов").first.check()
     check_page(page)

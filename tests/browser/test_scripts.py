@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 from tests.browser.checks import allow_status
 
 
-def test_a_picker_works_by_keyboard_alone(signed_in, check_page):
-    page = signed_in("Maria Keller", path="/console/audit", zone="UTC")
+def test_an_auditor_searches_the_log_by_keyboard_alone(signed_in, check_page):
+    page = signed_in("Edith Clarke", path="/console/audit", zone="UTC")
     page.keyboard.press("Tab")
     expect(page.get_by_role("link", name="Skip to the content")).to_be_focused()
     for key in "Enter", "Tab", "Tab":
@@ -42,13 +42,14 @@ def test_times_follow_the_browsers_zone_and_a_phone_has_the_menu(signed_in, chec
     check_page(page)
     page.get_by_role("button", name="Меню").tap()
     check_page(page)
-    page.get_by_role("link", name="Журнал аудита").tap()
+    with page.expect_navigation():
+        page.get_by_role("link", name="Журнал аудита").tap()
     page.get_by_role("link", name="English").tap()
     expect(page.get_by_role("heading", name="Audit log")).to_be_visible()
 
 
 def test_a_download_is_saved_whole_or_not_at_all(signed_in):
-    page = signed_in("Maria Keller", path="/console/audit", zone="UTC")
+    page = signed_in("Edith Clarke", path="/console/audit", zone="UTC")
     allow_status(page, 503)
     second_part = {"status": 503}
 

@@ -2,18 +2,7 @@
 
 import re
 
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def follow(page, name):
-    page.get_by_role("main").get_by_role("link", name=name, exact=True).click()
-
-
-def pick(page, label, name):
-    page.get_by_role("combobox", name=label).fill(name[:-2])
-    page.get_by_role("option", name=name).click()
+from tests.browser.steps import follow, pick, press
 
 
 def test_a_manager_makes_a_role_and_gives_it_to_a_new_team(signed_in, check_page):
@@ -66,7 +55,7 @@ def test_a_new_token_is_copied_on_a_phone(signed_in, check_page):
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     page.get_by_label("Название токена").fill("Okta")
     press(page, "Создать токен")
-    press(page, "Скопировать токен")
+    page.get_by_role("button", name="Скопировать токен").click()
     page.get_by_role("button", name="Скопировано").wait_for()
     check_page(page)
 
