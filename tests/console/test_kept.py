@@ -33,6 +33,7 @@ def scheduled(place, role_id, *, user=ANNA):
         role_id=role_id,
         scope_type=place[0],
         scope_project_id=place[1] if place[0] == "Project" else None,
+        scope_organization_id=None,
         scope_project_group_id=place[1] if place[0] == "ProjectGroup" else None,
         starts_at=NOW,
     )

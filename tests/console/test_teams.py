@@ -46,7 +46,9 @@ def test_a_manager_takes_a_team_from_its_creation_to_the_archive(service, compan
     assert "2 people are added." in page.press("Add to the team").send_again().text
     assert holders_of(company, given) == {anna.id, boris.id}
 
-    page.follow("Access").follow("Change the end").press("Continue", end="8h")
+    page.follow("Access").follow("Change the end").press("Continue", end="7d", comment="More")
+    assert "14 days left" in page.press("Change the end").send_again().rows[0]
+    page.follow("Change the end").press("Continue", end="8h", count_from="now")
     assert "sooner" in page.text
     assert "8 hours left" in page.press("Change the end").send_again().rows[0]
 

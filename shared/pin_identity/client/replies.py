@@ -94,6 +94,11 @@ class RoleInScope(Reply):
     scope_project_group_id: UUID | None
     scope_project_id: UUID | None
 
+    @property
+    def scope_id(self) -> UUID | None:
+        """The project, the group or the company, as `Access` gives it."""
+        return self.scope_project_id or self.scope_project_group_id or self.scope_organization_id
+
 
 class Assignment(RoleInScope):
     assignment_id: UUID

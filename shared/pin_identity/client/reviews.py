@@ -48,6 +48,10 @@ class Review(Reply):
     completed_at: AwareDatetime | None
     outcomes: Outcomes | None
 
+    @property
+    def scope_id(self) -> UUID:
+        return self.scope_project_id or self.scope_project_group_id or self.scope_organization_id
+
 
 class OtherDecision(Reply):
     decision: str

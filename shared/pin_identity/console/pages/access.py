@@ -42,7 +42,7 @@ def download_access(visit: Visit) -> Response:
     headings += [_("Granted by"), _("Team"), _("Reason"), _("Permissions")]
 
     def cells(row: Access) -> list[object]:
-        place = visit.place(row.scope_type, row.scope_id)
+        place = visit.place_of(row)
         grantor = row.granted_by_name or (row.granted_by_user_id and _("Platform staff"))
         return [
             *(row.full_name, row.email, row.role_name, place, row.expires_at, row.granted_at),

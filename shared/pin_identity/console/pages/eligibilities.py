@@ -43,9 +43,7 @@ def download_eligibilities(visit: Visit) -> Response:
         _("Person"): who,
         _("Team"): lambda each: each.team_name,
         _("Role"): lambda each: visit.name(each.role_id),
-        _("Place"): lambda each: visit.place(
-            each.scope_type, each.scope_project_id or each.scope_project_group_id
-        ),
+        _("Place"): lambda each: visit.place_of(each),
         _("Longest term"): lambda each: times.term(each.max_term),
         _("Approval"): lambda each: (
             _("No approval") if each.approval == Approval.NONE else _("Needs approval")

@@ -47,9 +47,7 @@ def change_end(visit: Visit) -> Response:
     form = visit.form
     chosen = ticked.read(visit)
     has_ends = any(row.expires_at for row in chosen.changeable)
-    form.start_with(count_from="end" if has_ends else "now")
-    adds = form.choice("count_from", ["end", "now"], required=True) == "end"
-    end = terms.read_end(form)
+    new_end = terms.read_new_end(form, has_end=has_ends)
     comment = form.comment()
 
     def write(move: Move, *, dry_run: bool = False) -> Assignment:
@@ -68,7 +66,7 @@ def change_end(visit: Visit) -> Response:
         if outcomes.refused and not outcomes.refuse_if_alike(form, is_one_row=chosen.is_one):
             return visit.render("access/extended.html", outcomes=outcomes)
     elif form.accepted:
-        moves = [Move(row, _new_end(form, row, end, adds=adds)) for row in chosen.changeable]
+        moves = [Move(row, new_end.instead_of(row.expires_at)) for row in chosen.changeable]
         made = [move for move in moves if move.is_made]
         if len(made) == 1:
             with form.refusals():
@@ -76,13 +74,6 @@ def change_end(visit: Visit) -> Response:
         if form.accepted:
             return visit.render("access/extend_preview.html", chosen=chosen, moves=moves, made=made)
     return visit.render("access/extend.html", chosen=chosen, has_ends=has_ends)
-
-
-def _new_end(form: Form, row: Assignment, end: datetime | None, *, adds: bool) -> datetime | None:
-    """`end` counts from now. Adding to access that has no end leaves it so."""
-    if end is None or not adds or form.values["end"] == "date":
-        return end
-    return row.expires_at and row.expires_at + (end - form.now)
 
 
 def _shown_moves(form: Form, chosen: Ticked) -> list[Move]:

@@ -97,7 +97,7 @@ def _read(visit: Visit, user: User, *, with_ended: bool) -> tuple[list[Period], 
 def _words(visit: Visit, period: Period) -> str:
     """What a search looks in."""
     source = period.source
-    place = visit.place(source.scope_type, source.scope_project_id or source.scope_project_group_id)
+    place = visit.place_of(source)
     team = period.team_grant.team_name if period.team_grant else ""
     return "\n".join([visit.name(source.role_id) or _("Unnamed role"), place, team])
 

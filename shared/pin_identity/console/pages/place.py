@@ -48,7 +48,7 @@ def download(visit: Visit, place_id: UUID) -> Response:
     def cells(row: Access) -> list[object]:
         return [
             *(row.full_name, row.email, row.role_name, " ".join(row.permissions)),
-            *(visit.place(row.scope_type, row.scope_id), _reach(visit, place, row)),
+            *(visit.place_of(row), _reach(visit, place, row)),
             *(row.team_name, _("Yes") if row.request_id else None),
             *(row.granted_by_name or _("Platform staff"), row.granted_at, row.comment),
             *(row.expires_at, at or reader().now),
@@ -118,7 +118,7 @@ def _read_instant(filters: Form) -> datetime | None:
 
 def _reach(visit: Visit, place: Place, row: Access) -> str:
     """How the access that was granted in the row's place comes to be on this place's page."""
-    name = visit.place(row.scope_type, row.scope_id)
+    name = visit.place_of(row)
     if row.scope_type == place.type:
         return _("Granted here")
     if row.scope_type == ScopeType.ORGANIZATION:

@@ -54,7 +54,7 @@ def _finish(visit: Visit, outcomes: Outcomes[Assignment, Assignment]) -> Respons
             "Revoked: %(person)s, %(role)s, %(place)s.",
             person=visit.name(row.user_id),
             role=visit.name(row.role_id),
-            place=visit.place(row.scope_type, row.scope_project_id or row.scope_project_group_id),
+            place=visit.place_of(row),
         )
     else:
         message = ngettext(

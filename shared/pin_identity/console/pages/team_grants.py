@@ -1,5 +1,6 @@
 """The access that a team gives its members: listing, granting, changing and revoking it."""
 
+from datetime import datetime
 from uuid import UUID
 
 from starlette.exceptions import HTTPException
@@ -9,12 +10,13 @@ from pin_identity.client.errors import Refused
 from pin_identity.client.team_grants import KeptOut, TeamGrant
 from pin_identity.console.addresses import link
 from pin_identity.console.choices import ROLES
+from pin_identity.console.forms import Form
 from pin_identity.console.language import _
 from pin_identity.console.pickers import pick
 from pin_identity.console.places import Places
 from pin_identity.console.routing import Pages
 from pin_identity.console.subjects import holdings, team_effects
-from pin_identity.console.terms import read_end
+from pin_identity.console.terms import read_end, read_new_end
 from pin_identity.console.viewer import Can
 from pin_identity.console.visit import ROWS, Rows, Visit
 from pin_identity.domain.errors import Code
@@ -87,7 +89,8 @@ def one_grant(visit: Visit, grant_id: UUID) -> Response:
 @pages.form("/teams/access/{grant_id:uuid}/end", needs=Can.MANAGE)
 def change_end(visit: Visit, grant_id: UUID) -> Response:
     form, grant = visit.form, _managed(visit, grant_id)
-    end, comment = read_end(form), form.comment()
+    new_end, comment = read_new_end(form, has_end=bool(grant.expires_at)), form.comment()
+    end = _shown_end(form) if form.confirmed else new_end.instead_of(grant.expires_at)
     if form.accepted:
         with form.refusals(_for_a_team()):
             visit.api.change_team_term(
@@ -129,6 +132,15 @@ def revoke(visit: Visit, grant_id: UUID) -> Response:
     )
 
 
+def _shown_end(form: Form) -> datetime | None:
+    """The end that the preview showed. Working it out again could add the same week twice."""
+    try:
+        shown = form.values["shown_end"]
+        return datetime.fromisoformat(shown) if shown else None
+    except (KeyError, ValueError):
+        raise HTTPException(400) from None
+
+
 def _for_a_team() -> dict[str, tuple[str, str]]:
     """The usual words for these refusals are about one person."""
     return {
@@ -149,7 +161,6 @@ def _for_a_team() -> dict[str, tuple[str, str]]:
 
 def _managed(visit: Visit, grant_id: UUID) -> TeamGrant:
     grant = visit.api.get_team_grant(company=visit.company, team_grant_id=grant_id)
-    place_id = grant.scope_project_id or grant.scope_project_group_id
-    if not visit.viewer.may_manage(grant.scope_type, place_id):
+    if not visit.viewer.may_manage(grant.scope_type, grant.scope_id):
         raise HTTPException(403)
     return grant

@@ -121,9 +121,7 @@ def _explain(visit: Visit, refusal: Refused, grants: Iterable[TeamGrant]) -> str
     for grant in grants:
         if str(grant.team_grant_id) == refusal.body.get("teamGrantId"):
             role = visit.name(grant.role_id) or grant.role_code
-            place = visit.place(
-                grant.scope_type, grant.scope_project_id or grant.scope_project_group_id
-            )
+            place = visit.place_of(grant)
             return f"{role} · {place}. {reason}"
     if "eligibilityId" in refusal.body:
         return _(

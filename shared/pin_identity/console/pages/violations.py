@@ -36,7 +36,7 @@ def violations(visit: Visit) -> Response:
 @pages.get("/access/violations/download", needs=Can.READ)
 def download_violations(visit: Visit) -> Response:
     def cells(row: Violation) -> list[object]:
-        place = visit.place(row.scope_type, row.scope_project_id or row.scope_project_group_id)
+        place = visit.place_of(row)
         rules = " ".join(_broken(row, rule) for rule in row.rules)
         return [visit.name(row.user_id), visit.name(row.role_id), place, row.expires_at, rules]
 

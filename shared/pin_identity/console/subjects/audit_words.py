@@ -7,6 +7,7 @@ from typing import Any
 from pin_identity.client.replies import AuditEvent
 from pin_identity.console import times
 from pin_identity.console.language import N_, _
+from pin_identity.console.subjects.permissions import in_words
 from pin_identity.domain.audit import ActorType, EventType, RevokeReason
 from pin_identity.domain.directory import UserStatus
 from pin_identity.domain.times import parse_duration
@@ -155,9 +156,9 @@ def _dates(event: AuditEvent, before: State, after: State) -> Iterator[str]:
 def _permissions(before: State, after: State) -> Iterator[str]:
     old, new = set(before.get("permissions", ())), set(after.get("permissions", ()))
     if new - old:
-        yield _("Added: %(permissions)s", permissions=", ".join(sorted(new - old)))
+        yield _("Added: %(permissions)s", permissions=in_words(new - old))
     if old - new:
-        yield _("Taken away: %(permissions)s", permissions=", ".join(sorted(old - new)))
+        yield _("Taken away: %(permissions)s", permissions=in_words(old - new))
 
 
 def _conditions(after: State) -> Iterator[str]:

@@ -49,9 +49,7 @@ def of_items(
         _("Type"): lambda item: _("Right to ask") if item.eligibility_id else _("Access"),
         _("Role"): lambda item: item.role_name,
         _("Kind of place"): lambda item: _word(item.scope_type),
-        _("Place"): lambda item: visit.place(
-            item.scope_type, item.scope_project_id or item.scope_project_group_id
-        ),
+        _("Place"): lambda item: visit.place_of(item),
         _("Decision"): lambda item: _word(item.decision) or _("Undecided"),
         _("Decided by"): lambda item: _person(item.decided_by_user_id, item.decided_by_name),
         _("Decided at"): lambda item: item.decided_at,
@@ -95,7 +93,7 @@ def of_inherited(visit: Visit, review: Review) -> dict[str, Callable[[Access], o
         _("Team"): lambda access: access.team_name,
         _("Role"): lambda access: access.role_name,
         _("Kind of place"): lambda access: _word(access.scope_type),
-        _("Place"): lambda access: visit.place(access.scope_type, access.scope_id),
+        _("Place"): lambda access: visit.place_of(access),
         _("Granted at"): lambda access: access.granted_at,
         _("Granted by"): lambda access: _person(access.granted_by_user_id, access.granted_by_name),
         _("Reason"): lambda access: access.comment,

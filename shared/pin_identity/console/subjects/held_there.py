@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from uuid import UUID
 
-from pin_identity.client.replies import Access, RoleInScope
+from pin_identity.client.replies import Access
 from pin_identity.console.visit import Visit
 from pin_identity.domain import limits
 from pin_identity.domain.scopes import ScopeType
@@ -41,7 +41,3 @@ def held_there(visit: Visit, user_id: UUID, scope_type: str, scope_id: UUID | No
         inside=[row for row in page.items if _DEPTH[row.scope_type] > _DEPTH[scope_type]],
         is_cut=page.next_cursor is not None,
     )
-
-
-def place_id(item: RoleInScope) -> UUID | None:
-    return item.scope_project_id or item.scope_project_group_id or item.scope_organization_id

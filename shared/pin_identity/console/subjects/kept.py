@@ -104,7 +104,8 @@ class Holdings:
                 yield Other(grant, shared), reach is not _Reach.UNKNOWN
 
     def _reach(self, other: Source, going: Access) -> _Reach:
-        (type_, id_), (own_type, own_id) = place_of(other), place_of(going)
+        type_, id_ = other.scope_type, other.scope_id
+        own_type, own_id = going.scope_type, going.scope_id
         if type_ == ScopeType.ORGANIZATION or (type_, id_) == (own_type, own_id):
             return _Reach.WHOLE
         if own_type == ScopeType.ORGANIZATION:
@@ -118,13 +119,6 @@ class Holdings:
         if self.groups[project] != group:
             return _Reach.NONE
         return _Reach.WHOLE if is_above else _Reach.PART
-
-
-def place_of(source: Source) -> tuple[str, UUID | None]:
-    """The type and id of its place."""
-    if isinstance(source, Access):
-        return source.scope_type, source.scope_id
-    return source.scope_type, source.scope_project_id or source.scope_project_group_id
 
 
 def _giving(sources: Sequence[Access], permissions: Sequence[str]) -> list[Other]:

@@ -57,6 +57,11 @@ def describe(permissions: Collection[str]) -> Described:
     return Described(rights, sorted(each for each in permissions if each not in _RIGHTS))
 
 
+def in_words(permissions: Collection[str]) -> str:
+    rights, others = describe(permissions)
+    return ", ".join([*(right.label for right in rights), *others])
+
+
 def boxes() -> dict[str, Wording]:
     return {name: _wording(right) for name, right in _BOXES.items()}
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from pin_identity.client.replies import Access
-from pin_identity.console.subjects.kept import Effect, Other, place_of
+from pin_identity.console.subjects.kept import Effect, Other
 
 
 class Alike(NamedTuple):
@@ -32,5 +32,5 @@ def _role_and_place(group: Alike) -> tuple[str, str]:
 def _as_shown(other: Other) -> Hashable:
     source = other.source
     if isinstance(source, Access):
-        return source.role_id, place_of(source), source.team_id, source.expires_at
+        return source.role_id, source.scope_id, source.team_id, source.expires_at
     return source.scheduled_grant_id

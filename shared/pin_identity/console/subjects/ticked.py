@@ -50,5 +50,4 @@ def obstacle(visit: Visit, assignment: Assignment) -> Obstacle | None:
         return "ended"
     if assignment.team_grant_id:
         return "team"
-    place_id = assignment.scope_project_id or assignment.scope_project_group_id
-    return None if visit.viewer.may_manage(assignment.scope_type, place_id) else "rights"
+    return None if visit.viewer.may_manage(assignment.scope_type, assignment.scope_id) else "rights"
