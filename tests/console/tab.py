@@ -100,6 +100,7 @@ class Tab:
         return self.request("POST", *self._last_post, status=status)
 
     def request(self, method, address, body=None, *, status=200, headers=None):
+        """With no `status`, any will do."""
         self._api.calls.clear()
         cookie = "; ".join(f"{name}={value}" for name, value in self.cookies.items())
         sent = self._headers | {"cookie": cookie} | (headers or {})
@@ -115,7 +116,7 @@ class Tab:
         if response.is_redirect and response.status_code != status:
             return self.request("GET", response.headers["location"], status=status)
         self.page = BeautifulSoup(response.text if is_page else "", "html.parser")
-        assert response.status_code == status, words(self.page)
+        assert status in (None, response.status_code), words(self.page)
         assert not _UUID.search(words(self.page)), words(self.page)
         # The content security policy would drop these.
         assert not self.page.select("[style], style, script:not([src])")

@@ -10,6 +10,7 @@ import httpx
 
 from pin_identity.client.connection import Connection, Json
 from pin_identity.console.exchange import Site
+from pin_identity.console.forms import Form
 from pin_identity.console.language import N_, _
 from pin_identity.domain import roles
 from pin_identity.domain.directory import ERASED_NAME
@@ -28,9 +29,14 @@ _SYSTEM_ROLES = {
 
 
 class PageConnection(Connection):
-    """Its writes replay when they are sent again with the same `form_key`."""
+    """Its writes replay when they are sent again with the same form.
 
-    def __init__(self, site: Site, token: str, form_key: str) -> None:
+    It refuses to write for a form that is not accepted, so no view can forget the check against
+    forged requests.
+    """
+
+    def __init__(self, site: Site, token: str, form: Form) -> None:
+        self._form = form
         super().__init__(
             site.settings.origin,
             _Bearer(token),
@@ -38,8 +44,22 @@ class PageConnection(Connection):
             transport=_InTime(site.transport, time.monotonic() + PAGE_SECONDS),
             pauses=(),
             with_names=True,
-            key_seed=form_key,
+            key_seed=form.key,
         )
+
+    def write(
+        self,
+        method: str,
+        path: str,
+        body: Mapping[str, object],
+        *,
+        company: UUID | None = None,
+        dry_run: bool,
+        new_key: bool = False,
+    ) -> Json:
+        if not (dry_run or self._form.accepted):
+            raise RuntimeError(f"A view tried to {method} {path} without an accepted form.")
+        return super().write(method, path, body, company=company, dry_run=dry_run, new_key=new_key)
 
     def get(
         self, path: str, query: Mapping[str, object] | None = None, *, company: UUID | None = None

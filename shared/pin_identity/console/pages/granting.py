@@ -29,10 +29,9 @@ def grant_access(visit: Visit) -> Response:
     # Without the script, several people are picked by typing a name and sending the form for each.
     is_adding = bool(form.values.get("user") and form.values.get("user_id"))
     users = pick_many(visit, form, "user", PEOPLE, required=True)
-    grant = _read_grant(visit)
+    grant, skipped = _read_grant(visit), form.ids("skip")
 
     if grant and form.confirmed:
-        skipped = form.ids("skip")
         outcomes = attempt((user for user in users if user.user_id not in skipped), grant.give)
         if outcomes.done and not outcomes.refused:
             return _done(visit, grant, outcomes.done)
