@@ -7,7 +7,7 @@ def test_a_platform_administrator_picks_a_company_and_works_there(service, compa
     assert page.title == "Companies"
     assert page.press("Find", search="homes").rows == ["Example Homes Developer Work here"]
     assert "You are now working in Example Homes." in page.press("Work here").text
-    assert "Anna Example" in page.follow("People").text
+    assert (page.title, "Anna Example" in page.text) == ("People", True)
 
     page.follow("Companies").press("Work here", within="Other")
     assert "Anna Example" not in page.follow("People").text

@@ -33,6 +33,9 @@ def policy(visit: Visit, role_id: UUID) -> Response:
     names = {rival.role_id: rival.name for rival in rivals}
     if role_id in names:
         form.refuse("conflicts", _("A role cannot conflict with itself."))
+    stored = (old.max_term, old.comment_required, old.self_grant, sorted(old.conflicts_with))
+    if stored != (term, needs_reason, not not_to_self, sorted(names)):
+        form.depends_on(stored)
     if form.accepted:
         with form.refusals():
             new = visit.api.put_policy(

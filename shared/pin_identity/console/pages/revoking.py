@@ -29,7 +29,8 @@ def revoke(visit: Visit) -> Response:
 
     if form.accepted:
         # Those that have ended are sent too: if this form ended them, the API replays its answer.
-        outcomes = attempt((row for row in chosen.rows if not row.team_grant_id), write)
+        rows = [row for row in chosen.rows if not row.team_grant_id]
+        outcomes = attempt(_own_last(visit, rows), write)
         if outcomes.lines and not outcomes.refuse_if_alike(form, is_one_row=chosen.is_one):
             return _finish(visit, outcomes)
 
@@ -40,6 +41,11 @@ def revoke(visit: Visit) -> Response:
         effects=held.without({row.assignment_id for row in chosen.changeable}),
         teams={row.assignment_id: row.team_id for row in held.access if row.team_id},
     )
+
+
+def _own_last(visit: Visit, rows: list[Assignment]) -> list[Assignment]:
+    """Their own access may be what lets them revoke the rest."""
+    return sorted(rows, key=lambda row: row.user_id == visit.me.user_id)
 
 
 def _finish(visit: Visit, outcomes: Outcomes[Assignment, Assignment]) -> Response:

@@ -75,6 +75,8 @@ def edit(visit: Visit, role_id: UUID) -> Response:
     form.start_with(name=role.name, **permissions.form_values(role.permissions))
     name, wanted = form.text("name", required=True), permissions.read_permissions(form)
     added, removed = {*wanted} - {*role.permissions}, {*role.permissions} - {*wanted}
+    if added or removed:
+        form.depends_on(sorted(role.permissions))
     if form.accepted:
         # A new name alone changes nobody's access, so it needs no preview.
         is_preview = bool(added or removed) and not form.confirmed

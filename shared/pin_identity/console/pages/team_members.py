@@ -52,6 +52,7 @@ def add(visit: Visit, team_id: UUID) -> Response:
     api, company, form = visit.api, visit.company, visit.form
     team = api.get_team(company=company, team_id=team_id)
     grants = api.list_team_grants(company=company, team_id=team_id, in_force=True).page(rows=ROWS)
+    form.depends_on([(grant.team_grant_id, grant.expires_at) for grant in grants.items])
     # Typing one name beside ticked ones takes a second call, which leaves none for a dry run.
     may_try = not (form.values.get("user") and form.values.get("user_id"))
     people = pick_many(visit, form, "user", PEOPLE, required=True)
@@ -88,6 +89,8 @@ def remove(visit: Visit, team_id: UUID) -> Response:
         api.remove_member(company=company, team_id=team_id, user_id=user_id, comment=comment)
 
     if form.accepted and user_ids:
+        # They go last themselves, since the team may be what lets them remove the rest.
+        user_ids.sort(key=lambda user_id: user_id == visit.me.user_id)
         if refused := attempt(user_ids, remove_one).refused:
             names = {user.user_id: user.full_name for user in PEOPLE.get(visit, user_ids)}
             reasons = {id_: refusals.explain(each) for id_, each in refused}
