@@ -4,14 +4,22 @@ import re
 
 
 def press(page, name, *, exact=True):
-    """Presses a button that leads to another page, and waits for that page and its script."""
-    with page.expect_navigation():
-        page.get_by_role("main").get_by_role("button", name=name, exact=exact).click()
+    leave_by(page.get_by_role("main").get_by_role("button", name=name, exact=exact))
 
 
 def follow(page, name):
-    with page.expect_navigation():
-        page.get_by_role("main").get_by_role("link", name=name, exact=True).click()
+    leave_by(page.get_by_role("main").get_by_role("link", name=name, exact=True))
+
+
+def leave_by(control):
+    """Clicks what leads to another page. Both pages have run their script when it matters.
+
+    Waiting for a navigation would not do, since a form changes its own address as it is sent.
+    """
+    control.wait_for()
+    control.page.wait_for_load_state()
+    with control.page.expect_event("load"):
+        control.click()
 
 
 def pick(page, label, name):

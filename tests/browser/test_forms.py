@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.checks import allow_status
-from tests.browser.steps import follow, press
+from tests.browser.steps import follow, leave_by, press
 
 
 def test_hr_invites_a_person_with_script_turned_off(signed_in, check_page):
@@ -35,10 +35,8 @@ def test_an_administrator_picks_a_company_and_gets_a_form_through_every_mishap(
 
     page.goto("/console/people/invite")
     page.get_by_label("Full name").fill("Ivo Steady")
-    page.get_by_role("link", name="Русский").click()
-    expect(page.get_by_role("link", name="English")).to_be_visible()
-    page.wait_for_load_state()
-    page.get_by_role("link", name="English").click()
+    for language in ("Русский", "English"):
+        leave_by(page.get_by_role("link", name=language))
     expect(page.get_by_label("Full name")).to_have_value("Ivo Steady")
 
     page.get_by_label("E-mail").fill("ivo.steady@example.com")

@@ -1,6 +1,6 @@
 from datetime import UTC, datetime, timedelta
 
-from tests.browser.steps import follow, press
+from tests.browser.steps import follow, leave_by, press
 
 
 def test_a_manager_takes_a_person_from_invitation_to_erasure(signed_in, check_page):
@@ -57,7 +57,7 @@ def test_a_manager_on_a_phone_finds_who_had_access_on_a_past_day(signed_in, chec
     cover = page.get_by_role("row").filter(has_text="Covers for the sales lead's holiday")
     cover.get_by_text("Выдан здесь").wait_for()
     check_page(page)
-    cover.get_by_role("link", name="Aisha Rahman").click()
+    leave_by(cover.get_by_role("link", name="Aisha Rahman"))
     follow(page, "Всё время")
     page.wait_for_url("**span=all")
     page.get_by_role("row").filter(has_text="Market Square").get_by_text("Закончился").wait_for()

@@ -2,19 +2,19 @@ import csv
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import pick
+from tests.browser.steps import follow, pick, press
 
 
 def test_a_review_is_opened_worked_through_and_closed(signed_in, check_page):
     manager = signed_in("Maria Keller", path="/console/reviews", dark=True)
     check_page(manager)
-    manager.get_by_role("link", name="Open a review").click()
+    follow(manager, "Open a review")
     manager.get_by_label("Name of the review").fill("Spring check")
     pick(manager, "Place", "North Park")
     pick(manager, "Reviewers", "Pavel Orlov")
     check_page(manager)
-    manager.get_by_role("button", name="Continue").click()
-    manager.get_by_role("button", name="Open the review").click()
+    press(manager, "Continue")
+    press(manager, "Open the review")
     expect(manager.get_by_role("heading", name="Spring check")).to_be_visible()
 
     path = "/console/reviews/" + manager.url.rpartition("/")[2]
@@ -31,12 +31,12 @@ def test_a_review_is_opened_worked_through_and_closed(signed_in, check_page):
     rows.nth(1).get_by_role("button", name="Revoke").click()
     expect(rows.nth(1)).to_contain_text("Still selling there")
     check_page(reviewer)
-    reviewer.get_by_role("button", name="Keep selected").click()
+    press(reviewer, "Keep selected")
     expect(reviewer.get_by_text("Keep: 3 · Revoke: 0")).to_be_visible()
 
-    manager.get_by_role("link", name="Close the review").click()
+    follow(manager, "Close the review")
     check_page(manager)
-    manager.get_by_role("button", name="Close the review").click()
+    press(manager, "Close the review")
     expect(manager.get_by_text("Left undecided").first).to_be_visible()
     check_page(manager)
     with manager.expect_download() as download:
@@ -53,16 +53,16 @@ def test_a_review_is_opened_worked_through_and_closed(signed_in, check_page):
 def test_a_manager_lets_a_person_ask_and_ends_it_in_russian(signed_in, check_page):
     page = signed_in("Maria Keller", path="/console/eligibilities", language="ru", phone=True)
     check_page(page)
-    page.get_by_role("link", name="Дать право на запрос").click()
+    follow(page, "Дать право на запрос")
     pick(page, "Роль", "Lawyer")
     pick(page, "Где", "North Park")
     page.get_by_role("combobox", name="Сотрудник").fill("Grace Okafor")
     page.get_by_label("8 часов").first.check()
     check_page(page)
-    page.get_by_role("button", name="Продолжить").click()
+    press(page, "Продолжить")
     expect(page.get_by_text("Grace Okafor может запросить роль")).to_be_visible()
-    page.get_by_role("button", name="Дать право").click()
+    press(page, "Дать право")
     check_page(page)
-    page.get_by_role("link", name="Прекратить").click()
-    page.get_by_role("button", name="Прекратить").click()
+    follow(page, "Прекратить")
+    press(page, "Прекратить")
     expect(page.get_by_text("Прекращено", exact=True)).to_be_visible()

@@ -42,7 +42,7 @@ def test_times_follow_the_browsers_zone_and_a_phone_has_the_menu(signed_in, chec
     check_page(page)
     page.get_by_role("button", name="Меню").tap()
     check_page(page)
-    with page.expect_navigation():
+    with page.expect_event("load"):
         page.get_by_role("link", name="Журнал аудита").tap()
     page.get_by_role("link", name="English").tap()
     expect(page.get_by_role("heading", name="Audit log")).to_be_visible()
