@@ -113,6 +113,8 @@ def _load(company, page):
     if "press" in query:
         company.tab.press(company.tab.page.select_one("main .primary").text)
     assert not company.tab.errors, company.tab.errors
+    # A page that gave up early would be quick, and would prove nothing.
+    assert "Пока ничего не найдено" not in company.tab.page.text, page
     return company.http.seconds
 
 

@@ -33,7 +33,15 @@ class Reasons(NamedTuple):
 
 @pages.get("/access", needs=Can.READ)
 def current_access(visit: Visit) -> Response:
-    return visit.render("access/list.html", rows=visit.page_of(_filtered(visit)))
+    report, given = _filtered(visit), visit.filters.values
+    is_narrowed = any(given.get(name) for name in ("user_id", "role_id", "place_id"))
+    if given.get("show") != "ending" or is_narrowed:
+        return visit.render("access/list.html", rows=visit.page_of(report))
+    # In a large company the report could take many empty pages to come to these rows.
+    ending = visit.api.list_assignments(
+        company=visit.company, in_force=True, expires_before=reader().now + times.SOON
+    )
+    return visit.render("access/list.html", rows=visit.page_of(ending))
 
 
 @pages.get("/access/download", needs=Can.READ)
