@@ -92,6 +92,7 @@ def samples(company, approver):
         "count_from": "now",
         "move": f"{held['assignmentId']} {soon.isoformat()}",
         "eligibility_id": offer["eligibilityId"],
+        "shown_end": soon.isoformat(),
         "shown_at": soon.isoformat(),
     }
     ticked = {

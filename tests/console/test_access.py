@@ -143,7 +143,9 @@ def test_a_later_start_is_scheduled_taken_over_and_cancelled(service, company, t
     page.open("/access/grant", **again, start="later", start_date=day, start_time="09:00")
     assert "already scheduled" in page.press("Continue", end="1d").errors["start"]
 
-    page = tab(company.manager).open("/access/scheduled").follow("Details")
+    page = tab(company.manager).open(f"/access/{local.management['assignmentId']}")
+    assert ("Manage access" in page.text, "identity." in page.text) == (True, False)
+    page.open("/access/scheduled").follow("Details")
     page.follow("Become the sponsor").press("Become the sponsor").send_again()
     page.follow("Cancel the start").press("Cancel the start").send_again()
     (grant,) = company.manager.get("/scheduled-grants")["items"]
@@ -155,6 +157,9 @@ def test_a_later_start_is_scheduled_taken_over_and_cancelled(service, company, t
     service.due_work()
     (row,) = page.open("/access/scheduled").follow("See why").rows
     assert "Did not start Its sponsor was blocked, or no longer managed the place." in row
+    _headings, line = page.follow("Download").response.text.splitlines()
+    assert ",Editor,Birch," in line
+    assert ',Did not start,"Its sponsor was blocked' in line
 
 
 def test_a_week_is_added_to_each_end_once_or_counted_from_now(service, company, tab):

@@ -136,9 +136,11 @@ def test_ticked_requests_are_decided_together_and_each_failure_is_named(service,
 
     decide(manager, "deny", requests[1]).ok()
     for sent in (page.press("Approve"), page.send_again()):
-        assert "23 requests approved." in sent.text
-        assert sent.rows == [
-            "Person 01 · Editor · Whole company This request has already been decided or closed."
+        assert "Done: 23. Refused: 1." in sent.text
+        assert sent.rows[:2] == [
+            "Person 01 · Editor · Whole company Refused "
+            "This request has already been decided or closed.",
+            "Person 02 · Editor · Whole company Approved",
         ]
     assert len(manager.get("/role-assignments", roleId=company.editor)["items"]) == 23
 

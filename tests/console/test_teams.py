@@ -97,7 +97,7 @@ def test_those_whom_a_rule_keeps_out_are_named_with_the_reason(service, company,
     assert page.errors["user"].startswith("Editor · Whole company. This role conflicts")
     page.press("Continue", user="clara").press("Add to the team")
     assert page.title == "Not everyone was added"
-    assert page.rows[0].startswith("Boris Not added Editor · Whole company.")
+    assert page.rows[0].startswith("Boris Refused Editor · Whole company.")
     assert page.rows[1] == "Clara In the team"
     assert members_of(company, team) == {anna.id, local.id, clara.id}
 

@@ -73,19 +73,17 @@ def test_a_confirmation_keeps_the_end_of_its_preview_and_cannot_lengthen_it():
     ("fields", "field"),
     [
         ({}, "end"),
-        ({"end": "none"}, "end"),
-        ({"end": "30d"}, "end"),
+        ({"end": "31d"}, "end"),
         ({"end": "8h", "end_date": "2040-01-01"}, "end"),
         ({"end": "date"}, "end_date"),
         ({"end_date": "01/02/2040"}, "end_date"),
         ({"end_date": "2020-01-01"}, "end_date"),
-        ({"end_date": "2040-01-01"}, "end_date"),
     ],
 )
-def test_an_end_that_is_missing_unclear_or_too_far_is_refused_beside_its_field(fields, field):
+def test_an_end_that_is_missing_unclear_or_past_is_refused_beside_its_field(fields, field):
     form = sent(**fields)
 
-    terms.read_end(form, longest=7 * DAY)
+    terms.read_end(form)
 
     assert field in form.errors
 

@@ -17,13 +17,14 @@ _SHARED_FIELDS = ("place", "start", "end", "comment")
 
 @dataclass(frozen=True)
 class Outcomes(Generic[Row, Result]):
+    explain: Callable[[Refused], str]
     done: list[tuple[Row, Result]] = field(default_factory=list)
     refused: list[tuple[Row, Refused]] = field(default_factory=list)
 
     @property
     def lines(self) -> list[tuple[Row, str | None]]:
         """Each row with why it was refused, or None. Those that were refused come first."""
-        reasons = [(row, refusals.explain(refused)) for row, refused in self.refused]
+        reasons = [(row, self.explain(refused)) for row, refused in self.refused]
         return [*reasons, *((row, None) for row, _result in self.done)]
 
     def refuse_if_alike(self, form: Form, *, is_one_row: bool) -> bool:
@@ -39,9 +40,13 @@ class Outcomes(Generic[Row, Result]):
         return True
 
 
-def attempt(rows: Iterable[Row], write: Callable[[Row], Result]) -> Outcomes[Row, Result]:
+def attempt(
+    rows: Iterable[Row],
+    write: Callable[[Row], Result],
+    explain: Callable[[Refused], str] = refusals.explain,
+) -> Outcomes[Row, Result]:
     """One refusal does not stop the rest. An outage does, and sending the form again resumes."""
-    outcomes: Outcomes[Row, Result] = Outcomes()
+    outcomes: Outcomes[Row, Result] = Outcomes(explain)
     for row in rows:
         try:
             outcomes.done.append((row, write(row)))

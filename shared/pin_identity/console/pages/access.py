@@ -46,19 +46,23 @@ def current_access(visit: Visit) -> Response:
 
 @pages.get("/access/download", needs=Can.READ)
 def download_access(visit: Visit) -> Response:
-    headings = [_("Person"), _("E-mail"), _("Role"), _("Place"), _("Ends"), _("Granted at")]
-    headings += [_("Granted by"), _("Team"), _("Reason"), _("Permissions")]
-
-    def cells(row: Access) -> list[object]:
-        place = visit.place_of(row)
-        grantor = row.granted_by_name or (row.granted_by_user_id and _("Platform staff"))
-        return [
-            *(row.full_name, row.email, row.role_name, place, row.expires_at, row.granted_at),
-            *(grantor, row.team_name, row.comment, " ".join(row.permissions)),
-        ]
-
-    listing = _filtered(visit)
-    return downloads.download(visit, listing, name="access", headings=headings, cells=cells)
+    return downloads.download(
+        visit,
+        _filtered(visit),
+        name="access",
+        columns={
+            _("Person"): lambda row: row.full_name,
+            _("E-mail"): lambda row: row.email,
+            _("Role"): lambda row: row.role_name,
+            _("Place"): visit.place_of,
+            _("Ends"): lambda row: row.expires_at,
+            _("Granted at"): lambda row: row.granted_at,
+            _("Granted by"): lambda row: visit.person(row.granted_by_user_id, row.granted_by_name),
+            _("Team"): lambda row: row.team_name,
+            _("Reason"): lambda row: row.comment,
+            _("Permissions"): lambda row: " ".join(row.permissions),
+        },
+    )
 
 
 @pages.get("/access/{id:uuid}", needs=Can.READ)

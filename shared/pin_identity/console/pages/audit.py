@@ -32,24 +32,26 @@ def audit_log(visit: Visit) -> Response:
 
 @pages.get("/audit/download", needs=Can.READ_ALL)
 def download(visit: Visit) -> Response:
-    def cells(event: AuditEvent) -> list[object]:
+    def place(event: AuditEvent) -> str | None:
         names = event.names
-        assert names is not None
-        return [
-            event.occurred_at,
-            audit_words.what(event),
-            names.user,
-            names.team,
-            names.role,
-            names.scope_type and visit.place(names.scope_type, names.scope_id),
-            "; ".join(audit_words.details(event)),
-            audit_words.who(event),
-            event.comment,
-        ]
+        return visit.place(names.scope_type, names.scope_id) if names and names.scope_type else None
 
-    about = [_("Person"), _("Team"), _("Role"), _("Place")]
-    headings = [_("When"), _("What happened"), *about, _("Details"), _("Done by"), _("Reason")]
-    return downloads.download(visit, _events(visit), name="audit", headings=headings, cells=cells)
+    return downloads.download(
+        visit,
+        _events(visit),
+        name="audit",
+        columns={
+            _("When"): lambda row: row.occurred_at,
+            _("What happened"): audit_words.what,
+            _("Person"): lambda row: row.names and row.names.user,
+            _("Team"): lambda row: row.names and row.names.team,
+            _("Role"): lambda row: row.names and row.names.role,
+            _("Place"): place,
+            _("Details"): lambda row: "; ".join(audit_words.details(row)),
+            _("Done by"): audit_words.who,
+            _("Reason"): lambda row: row.comment,
+        },
+    )
 
 
 class _PeopleAtOnce(People):

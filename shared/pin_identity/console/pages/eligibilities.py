@@ -7,10 +7,9 @@ from starlette.responses import Response
 
 from pin_identity.client.requests import Eligibility
 from pin_identity.client.routes import Listing
-from pin_identity.console import times
+from pin_identity.console import downloads, times
 from pin_identity.console.addresses import link
 from pin_identity.console.choices import PEOPLE, ROLES, TEAMS
-from pin_identity.console.downloads import download
 from pin_identity.console.forms import WHOLE_FORM
 from pin_identity.console.language import _
 from pin_identity.console.pickers import pick
@@ -33,36 +32,28 @@ def eligibilities(visit: Visit) -> Response:
 
 @pages.get("/eligibilities/download", needs=Can.READ)
 def download_eligibilities(visit: Visit) -> Response:
-    def person(user_id: UUID) -> str:
-        return visit.name(user_id) or _("Platform staff")
-
-    def who(each: Eligibility) -> str | None:
-        return person(each.user_id) if each.user_id else None if each.team_id else _("Everyone")
-
     columns: dict[str, Callable[[Eligibility], object]] = {
-        _("Person"): who,
+        _("Person"): lambda each: (
+            visit.person(each.user_id) or (None if each.team_id else _("Everyone"))
+        ),
         _("Team"): lambda each: each.team_name,
         _("Role"): lambda each: visit.name(each.role_id),
-        _("Place"): lambda each: visit.place_of(each),
+        _("Place"): visit.place_of,
         _("Longest term"): lambda each: times.term(each.max_term),
         _("Approval"): lambda each: (
             _("No approval") if each.approval == Approval.NONE else _("Needs approval")
         ),
-        _("Other approvers"): lambda each: ", ".join(map(person, each.approver_user_ids)),
-        _("Sponsor"): lambda each: person(each.sponsor_user_id),
+        _("Other approvers"): lambda each: ", ".join(
+            filter(None, map(visit.person, each.approver_user_ids))
+        ),
+        _("Sponsor"): lambda each: visit.person(each.sponsor_user_id),
         _("Needs a new sponsor"): lambda each: _("Yes") if each.sponsor_lapsed else None,
         _("Comment"): lambda each: each.comment,
         _("Created at"): lambda each: each.created_at,
         _("Ends"): lambda each: each.expires_at,
         _("Ended at"): lambda each: each.ended_at,
     }
-    return download(
-        visit,
-        _filtered(visit),
-        name="who-may-ask",
-        headings=list(columns),
-        cells=lambda each: [cell(each) for cell in columns.values()],
-    )
+    return downloads.download(visit, _filtered(visit), name="who-may-ask", columns=columns)
 
 
 @pages.get("/eligibilities/{id:uuid}")

@@ -10,7 +10,7 @@ from starlette.responses import Response
 from pin_identity.client.replies import User
 from pin_identity.console.language import _, reader
 from pin_identity.console.routing import Pages
-from pin_identity.console.subjects.people import get_person, is_erased, statuses
+from pin_identity.console.subjects.people import get_person, is_erased
 from pin_identity.console.subjects.periods import Period, State, periods_of
 from pin_identity.console.subjects.timeline import Axis, Tick, Unit
 from pin_identity.console.viewer import Can
@@ -38,7 +38,6 @@ def person(visit: Visit, user_id: UUID) -> Response:
     return visit.render(
         "people/person.html",
         user=user,
-        statuses=statuses(),
         is_erased=is_erased(user),
         **(_timeline(visit, user) if visit.viewer.can(Can.READ) else {}),
     )

@@ -44,25 +44,26 @@ def download(visit: Visit, place_id: UUID) -> Response:
     if (place := _find(visit, place_id)) is None:
         raise HTTPException(404)
     at = _read_instant(visit.filters)
-
-    def cells(row: Access) -> list[object]:
-        return [
-            *(row.full_name, row.email, row.role_name, " ".join(row.permissions)),
-            *(visit.place_of(row), _reach(visit, place, row)),
-            *(row.team_name, _("Yes") if row.request_id else None),
-            *(row.granted_by_name or _("Platform staff"), row.granted_at, row.comment),
-            *(row.expires_at, at or reader().now),
-        ]
-
-    headings = [
-        *(_("Person"), _("E-mail"), _("Role"), _("Permissions")),
-        *(_("Place"), _("Why")),
-        *(_("Team"), _("On request")),
-        *(_("Granted by"), _("Granted at"), _("Reason")),
-        *(_("Ends"), _("As of")),
-    ]
-    listing = _listing(visit, place, at)
-    return downloads.download(visit, listing, name="access", headings=headings, cells=cells)
+    return downloads.download(
+        visit,
+        _listing(visit, place, at),
+        name="access",
+        columns={
+            _("Person"): lambda row: row.full_name,
+            _("E-mail"): lambda row: row.email,
+            _("Role"): lambda row: row.role_name,
+            _("Permissions"): lambda row: " ".join(row.permissions),
+            _("Place"): visit.place_of,
+            _("Why"): partial(_reach, visit, place),
+            _("Team"): lambda row: row.team_name,
+            _("On request"): lambda row: _("Yes") if row.request_id else None,
+            _("Granted by"): lambda row: visit.person(row.granted_by_user_id, row.granted_by_name),
+            _("Granted at"): lambda row: row.granted_at,
+            _("Reason"): lambda row: row.comment,
+            _("Ends"): lambda row: row.expires_at,
+            _("As of"): lambda row: at or reader().now,
+        },
+    )
 
 
 def _find(visit: Visit, place_id: UUID) -> Place | None:

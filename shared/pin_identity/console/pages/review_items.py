@@ -7,9 +7,9 @@ from starlette.responses import Response
 from pin_identity.client.replies import Access
 from pin_identity.client.reviews import Review, ReviewItem
 from pin_identity.client.routes import Listing
+from pin_identity.console import downloads
 from pin_identity.console.addresses import link
 from pin_identity.console.choices import PEOPLE, ROLES
-from pin_identity.console.downloads import download
 from pin_identity.console.forms import WHOLE_FORM
 from pin_identity.console.language import _, ngettext
 from pin_identity.console.pickers import pick
@@ -65,12 +65,11 @@ def download_evidence(visit: Visit, id: UUID) -> Response:
     review = visit.api.get_review(company=visit.company, review_id=id)
     sees_all = _sees_all(visit, review)
     columns = evidence.of_items(visit, review, sees_all=sees_all)
-    return download(
+    return downloads.download(
         visit,
         visit.api.list_review_items(company=visit.company, review_id=id),
         name="review" if sees_all else "part-of-review",
-        headings=list(columns),
-        cells=lambda item: [cell(item) for cell in columns.values()],
+        columns=columns,
     )
 
 
@@ -85,12 +84,8 @@ def inherited(visit: Visit, id: UUID) -> Response:
 def download_inherited(visit: Visit, id: UUID) -> Response:
     review = visit.api.get_review(company=visit.company, review_id=id)
     columns = evidence.of_inherited(visit, review)
-    return download(
-        visit,
-        _filtered_inherited(visit, id),
-        name="review-inherited",
-        headings=list(columns),
-        cells=lambda access: [cell(access) for cell in columns.values()],
+    return downloads.download(
+        visit, _filtered_inherited(visit, id), name="review-inherited", columns=columns
     )
 
 

@@ -31,12 +31,17 @@ def roles(visit: Visit) -> Response:
 
 @pages.get("/roles/download", needs=Can.SEE_ROLES)
 def download(visit: Visit) -> Response:
-    def cells(role: Role) -> list[str]:
-        archived = "" if role.status == "Active" else _("Yes")
-        return [role.name, role.code, " ".join(role.permissions), archived]
-
-    headings = [_("Role"), _("Code"), _("Permissions"), _("Archived")]
-    return downloads.download(visit, _listing(visit), name="roles", headings=headings, cells=cells)
+    return downloads.download(
+        visit,
+        _listing(visit),
+        name="roles",
+        columns={
+            _("Role"): lambda row: row.name,
+            _("Code"): lambda row: row.code,
+            _("Permissions"): lambda row: " ".join(row.permissions),
+            _("Archived"): lambda row: None if row.status == "Active" else _("Yes"),
+        },
+    )
 
 
 def _listing(visit: Visit) -> Listing[Role]:

@@ -1,17 +1,19 @@
-"""Access that starts later: the list, one grant's page, and cancelling or taking over one."""
+"""Access that starts later: the list, one grant's page, and cancelling or adopting one."""
 
 from uuid import UUID
 
 from starlette.responses import Response
 
+from pin_identity.client.routes import Listing
 from pin_identity.client.schedules import ScheduledGrant
-from pin_identity.console import times
+from pin_identity.console import downloads, times
 from pin_identity.console.addresses import link
 from pin_identity.console.choices import PEOPLE, ROLES
 from pin_identity.console.language import _, reader
 from pin_identity.console.pickers import pick
 from pin_identity.console.places import Places
 from pin_identity.console.routing import Pages
+from pin_identity.console.subjects import schedule_words
 from pin_identity.console.viewer import Can
 from pin_identity.console.visit import ROWS, Visit
 
@@ -20,24 +22,30 @@ pages = Pages()
 
 @pages.get("/access/scheduled", needs=Can.READ)
 def scheduled_access(visit: Visit) -> Response:
-    filters = visit.filters
-    user = pick(visit, filters, "user", PEOPLE)
-    role = pick(visit, filters, "role", ROLES)
-    place = pick(visit, filters, "place", Places(right="read", with_company=False))
-    status = filters.choice("status", ["Scheduled", "Failed", "Cancelled", "Started"])
-    listing = visit.api.list_scheduled_grants(
-        company=visit.company,
-        user_id=user.user_id if user else None,
-        role_id=role.role_id if role else None,
-        project_id=place.project_id if place else None,
-        project_group_id=place.project_group_id if place else None,
-        status=status or "Scheduled",
-        newest_first=True,
-    )
     return visit.render(
         "access/scheduled_list.html",
-        rows=visit.page_of(listing),
-        has_failures=not filters.is_filtering and _has_recent_failures(visit),
+        rows=visit.page_of(_filtered(visit)),
+        has_failures=not visit.filters.is_filtering and _has_recent_failures(visit),
+    )
+
+
+@pages.get("/access/scheduled/download", needs=Can.READ)
+def download(visit: Visit) -> Response:
+    return downloads.download(
+        visit,
+        _filtered(visit),
+        name="scheduled-access",
+        columns={
+            _("Person"): lambda row: visit.name(row.user_id),
+            _("Role"): lambda row: visit.name(row.role_id),
+            _("Place"): visit.place_of,
+            _("Starts"): lambda row: row.starts_at,
+            _("Ends"): lambda row: row.expires_at,
+            _("Sponsor"): lambda row: visit.person(row.sponsor_user_id),
+            _("Reason"): lambda row: row.comment,
+            _("Status"): lambda row: schedule_words.statuses().get(row.status, row.status),
+            _("Details"): schedule_words.why,
+        },
     )
 
 
@@ -69,6 +77,23 @@ def adopt(visit: Visit, id: UUID) -> Response:
             )
             return _done(visit, id, _("You are now its sponsor."))
     return _render(visit, "access/scheduled_adopt.html", _get(visit, id))
+
+
+def _filtered(visit: Visit) -> Listing[ScheduledGrant]:
+    filters = visit.filters
+    user = pick(visit, filters, "user", PEOPLE)
+    role = pick(visit, filters, "role", ROLES)
+    place = pick(visit, filters, "place", Places(right="read", with_company=False))
+    status = filters.choice("status", schedule_words.statuses())
+    return visit.api.list_scheduled_grants(
+        company=visit.company,
+        user_id=user.user_id if user else None,
+        role_id=role.role_id if role else None,
+        project_id=place.project_id if place else None,
+        project_group_id=place.project_group_id if place else None,
+        status=status or "Scheduled",
+        newest_first=True,
+    )
 
 
 def _has_recent_failures(visit: Visit) -> bool:

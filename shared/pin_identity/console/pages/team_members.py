@@ -37,8 +37,12 @@ def download(visit: Visit, team_id: UUID) -> Response:
         visit,
         _listing(visit, team_id),
         name="team-members",
-        headings=[_("Team"), _("Person"), _("E-mail"), _("Joined the team")],
-        cells=lambda member: [team.name, member.full_name, member.email, member.added_at],
+        columns={
+            _("Team"): lambda row: team.name,
+            _("Person"): lambda row: row.full_name,
+            _("E-mail"): lambda row: row.email,
+            _("Joined the team"): lambda row: row.added_at,
+        },
     )
 
 
@@ -68,9 +72,15 @@ def add(visit: Visit, team_id: UUID) -> Response:
         )
 
     if form.confirmed:
-        if refused := attempt(names, add_one).refused:
-            reasons = {id_: _explain(visit, each, grants.items) for id_, each in refused}
-            return _partly_done(visit, team_id, names, reasons, is_adding=True)
+        outcomes = attempt(names, add_one, lambda refused: _explain(visit, refused, grants.items))
+        if outcomes.refused:
+            return visit.render(
+                "teams/partly_done.html",
+                team_id=team_id,
+                outcomes=outcomes,
+                names=names,
+                is_adding=True,
+            )
         message = ngettext("%(num)d person is added.", "%(num)d people are added.", len(names))
         return visit.done(visit.back(link(f"/teams/{team_id}")), message)
     if form.accepted and len(people) == 1 and may_try:
@@ -91,11 +101,15 @@ def remove(visit: Visit, team_id: UUID) -> Response:
     if form.accepted and user_ids:
         # They go last themselves, since the team may be what lets them remove the rest.
         user_ids.sort(key=lambda user_id: user_id == visit.me.user_id)
-        if refused := attempt(user_ids, remove_one).refused:
+        if (outcomes := attempt(user_ids, remove_one)).refused:
             names = {user.user_id: user.full_name for user in PEOPLE.get(visit, user_ids)}
-            reasons = {id_: refusals.explain(each) for id_, each in refused}
-            everyone = {id_: names.get(id_) or _("Unknown person") for id_ in user_ids}
-            return _partly_done(visit, team_id, everyone, reasons, is_adding=False)
+            return visit.render(
+                "teams/partly_done.html",
+                team_id=team_id,
+                outcomes=outcomes,
+                names=names,
+                is_adding=False,
+            )
         count = len(user_ids)
         address = link(
             "/access/delivery",
@@ -132,16 +146,3 @@ def _explain(visit: Visit, refusal: Refused, grants: Iterable[TeamGrant]) -> str
             reason=reason,
         )
     return reason
-
-
-def _partly_done(
-    visit: Visit,
-    team_id: UUID,
-    names: dict[UUID, str],
-    refused: dict[UUID, str],
-    *,
-    is_adding: bool,
-) -> Response:
-    return visit.render(
-        "teams/partly_done.html", team_id=team_id, names=names, refused=refused, is_adding=is_adding
-    )

@@ -35,14 +35,18 @@ def violations(visit: Visit) -> Response:
 
 @pages.get("/access/violations/download", needs=Can.READ)
 def download_violations(visit: Visit) -> Response:
-    def cells(row: Violation) -> list[object]:
-        place = visit.place_of(row)
-        rules = " ".join(_broken(row, rule) for rule in row.rules)
-        return [visit.name(row.user_id), visit.name(row.role_id), place, row.expires_at, rules]
-
-    headings = [_("Person"), _("Role"), _("Place"), _("Ends"), _("What is wrong")]
-    listing = _filtered(visit)
-    return downloads.download(visit, listing, name="violations", headings=headings, cells=cells)
+    return downloads.download(
+        visit,
+        _filtered(visit),
+        name="violations",
+        columns={
+            _("Person"): lambda row: visit.name(row.user_id),
+            _("Role"): lambda row: visit.name(row.role_id),
+            _("Place"): visit.place_of,
+            _("Ends"): lambda row: row.expires_at,
+            _("What is wrong"): lambda row: " ".join(_broken(row, rule) for rule in row.rules),
+        },
+    )
 
 
 def _filtered(visit: Visit) -> Listing[Violation]:

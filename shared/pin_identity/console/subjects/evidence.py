@@ -5,23 +5,18 @@ reads comes first, and then the ids. Each row names its review, so that files ca
 """
 
 from collections.abc import Callable
-from uuid import UUID
 
 from pin_identity.client.replies import Access
 from pin_identity.client.reviews import Review, ReviewItem
 from pin_identity.console import times
 from pin_identity.console.language import N_, _
+from pin_identity.console.subjects import person_words
 from pin_identity.console.visit import Visit
-from pin_identity.domain.directory import UserStatus
 from pin_identity.domain.eligibilities import Approval
 from pin_identity.domain.reviews import Outcome, Verdict
 from pin_identity.domain.scopes import ScopeType
 
 _WORDS: dict[str, str] = {
-    UserStatus.INVITED: N_("Invited"),
-    UserStatus.ACTIVE: N_("Active"),
-    UserStatus.BLOCKED: N_("Blocked"),
-    UserStatus.ARCHIVED: N_("Offboarded"),
     ScopeType.ORGANIZATION: N_("Company"),
     ScopeType.PROJECT_GROUP: N_("Project group"),
     ScopeType.PROJECT: N_("Project"),
@@ -44,21 +39,21 @@ def of_items(
     return {
         _("Person"): lambda item: item.full_name or (None if item.team_id else _("Everyone")),
         _("E-mail"): lambda item: item.email,
-        _("Person's status"): lambda item: _word(item.user_status),
+        _("Person's status"): lambda item: person_words.statuses().get(item.user_status or ""),
         _("Team"): lambda item: item.team_name,
         _("Type"): lambda item: _("Right to ask") if item.eligibility_id else _("Access"),
         _("Role"): lambda item: item.role_name,
         _("Kind of place"): lambda item: _word(item.scope_type),
-        _("Place"): lambda item: visit.place_of(item),
+        _("Place"): visit.place_of,
         _("Decision"): lambda item: _word(item.decision) or _("Undecided"),
-        _("Decided by"): lambda item: _person(item.decided_by_user_id, item.decided_by_name),
+        _("Decided by"): lambda item: visit.person(item.decided_by_user_id, item.decided_by_name),
         _("Decided at"): lambda item: item.decided_at,
         _("Comment"): lambda item: item.comment,
-        _("Earlier decisions"): _earlier_decisions,
+        _("Earlier decisions"): lambda item: _earlier_decisions(visit, item),
         _("Outcome"): lambda item: _word(item.outcome),
         _("Revoked at"): lambda item: item.revoked_at,
         _("Granted at"): lambda item: item.granted_at,
-        _("Granted by"): lambda item: _person(item.granted_by_user_id, item.granted_by_name),
+        _("Granted by"): lambda item: visit.person(item.granted_by_user_id, item.granted_by_name),
         _("Reason"): lambda item: item.grant_comment,
         _("Ends"): lambda item: item.expires_at,
         _("Longest term"): lambda item: item.max_term and times.term(item.max_term),
@@ -93,9 +88,11 @@ def of_inherited(visit: Visit, review: Review) -> dict[str, Callable[[Access], o
         _("Team"): lambda access: access.team_name,
         _("Role"): lambda access: access.role_name,
         _("Kind of place"): lambda access: _word(access.scope_type),
-        _("Place"): lambda access: visit.place_of(access),
+        _("Place"): visit.place_of,
         _("Granted at"): lambda access: access.granted_at,
-        _("Granted by"): lambda access: _person(access.granted_by_user_id, access.granted_by_name),
+        _("Granted by"): lambda access: visit.person(
+            access.granted_by_user_id, access.granted_by_name
+        ),
         _("Reason"): lambda access: access.comment,
         _("Ends"): lambda access: access.expires_at,
         _("Permissions"): lambda access: " ".join(access.permissions),
@@ -119,16 +116,13 @@ def _gaps(review: Review, *, sees_all: bool) -> str:
     return " ".join(gaps)
 
 
-def _earlier_decisions(item: ReviewItem) -> str:
+def _earlier_decisions(visit: Visit, item: ReviewItem) -> str:
     return "; ".join(
-        f"{_word(each.decision)}: {_person(each.decided_by_user_id, each.decided_by_name)}, "
+        f"{_word(each.decision)}: "
+        f"{visit.person(each.decided_by_user_id, each.decided_by_name)}, "
         + times.local(each.decided_at).isoformat(" ", "seconds")
         for each in item.other_decisions
     )
-
-
-def _person(id_: UUID | None, name: str | None) -> str | None:
-    return name or (_("Platform staff") if id_ else None)
 
 
 def _word(value: str | None) -> str | None:

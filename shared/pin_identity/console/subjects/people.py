@@ -29,15 +29,6 @@ def is_erased(user: User) -> bool:
     return details == (UserStatus.ARCHIVED, _("Erased user"), None, None)
 
 
-def statuses() -> dict[str, str]:
-    return {
-        UserStatus.ACTIVE: _("Active"),
-        UserStatus.INVITED: _("Invited"),
-        UserStatus.BLOCKED: _("Blocked"),
-        UserStatus.ARCHIVED: _("Offboarded"),
-    }
-
-
 def read_block_at(form: Form, *, required: bool = False) -> datetime | None:
     """A leaver is blocked when the day in the field `last_day` ends."""
     day = form.day("last_day", required=required)
