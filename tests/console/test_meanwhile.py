@@ -14,10 +14,11 @@ OUTDATED = "Nothing was saved, because something changed"
 
 
 def test_a_confirmation_grants_the_role_that_was_shown_though_another_took_its_name(company, tab):
+    company.manager.patch(f"/roles/{company.editor}", {"name": "Seller"}).ok()
     page = tab(company.manager).open("/access/grant", user_id=company.employee.id)
-    page.press("Continue", role="Editor", place="whole", end="8h")
+    page.press("Continue", role="Seller", place="whole", end="8h")
     company.manager.patch(f"/roles/{company.editor}", {"name": "Writer"}).ok()
-    company.add_role("senior-editor", ["doc.delete"])
+    company.add_role("senior-seller", ["doc.delete"])
 
     page.press("Grant access")
 
@@ -48,7 +49,7 @@ def test_a_manager_who_revokes_their_own_rights_among_others_revokes_them_all(co
     other = company.manager.grant(company.employee, company.editor).ok()
     ticked = [leaver.management["assignmentId"], other["assignmentId"]]
 
-    page = tab(leaver).open("/access/revoke", id=ticked).press("Revoke all 2")
+    page = tab(leaver).open("/access/revoke", id=ticked).press("Revoke all 2", id=ticked)
 
     assert "2 roles were revoked." in page.text
     assert "that change stands" in page.send_again(status=403).text
