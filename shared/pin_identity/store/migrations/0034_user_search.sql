@@ -13,8 +13,8 @@ ALTER TABLE identity.user_search ALTER pieces SET STATISTICS 0;
 CREATE FUNCTION identity.search_pieces(tenant_id uuid, folded_name text, folded_email text)
 RETURNS tsvector LANGUAGE sql IMMUTABLE
 RETURN array_to_tsvector(ARRAY['C' || tenant_id::text]
-    || ARRAY(SELECT substr(folded_name, generate_series(1, length(folded_name)), 3))
-    || ARRAY(SELECT substr(folded_email, generate_series(1, length(folded_email)), 3)));
+    || ARRAY(SELECT substr(folded_name, n, 3) FROM generate_series(1, length(folded_name)) n)
+    || ARRAY(SELECT substr(folded_email, n, 3) FROM generate_series(1, length(folded_email)) n));
 
 -- A trigger also covers what release 0.1 writes, during a deployment and after a rollback. It runs
 -- as the owner, so the application's login needs no right to write to the table.
