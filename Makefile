@@ -31,13 +31,13 @@ demo: $(READY) ## Watch a grant, an expiry and a revoke reach a consumer
 up: $(READY) ## Run the local stack until Ctrl-C
 	@$(BIN)/pin-identity up
 
-# Leaving the folder out, and not only its marker, saves importing Playwright.
-NO_BROWSER := --ignore tests/browser
+# These folders are for `make test-console`. Leaving them out also saves importing Playwright.
+NO_CONSOLE := --ignore tests/browser --ignore tests/console
 
 test: $(READY) ## Run the tests, on real PostgreSQL and the embedded broker
-	$(BIN)/pytest -n auto $(NO_BROWSER) -m 'not apache_kafka and not deployment and not slow and not release'
+	$(BIN)/pytest -n auto $(NO_CONSOLE) -m 'not apache_kafka and not deployment and not slow and not release'
 
-ON_APACHE_KAFKA := PIN_TEST_KAFKA=apache $(BIN)/pytest -n 3 $(NO_BROWSER)
+ON_APACHE_KAFKA := PIN_TEST_KAFKA=apache $(BIN)/pytest -n 3 $(NO_CONSOLE)
 
 test-kafka: $(READY) ## Run the tests that depend on the broker on Apache Kafka; needs Java 17 and Maven
 	$(ON_APACHE_KAFKA) -m '(kafka or apache_kafka) and not deployment'
@@ -46,11 +46,11 @@ test-kafka-all: $(READY) ## The same, and the tests that need a broker only to c
 	$(ON_APACHE_KAFKA) -m '(kafka or apache_kafka or any_broker) and not deployment'
 
 test-slow: $(READY) ## Run the long tests: the model, the README, the package, schemathesis, imports, recovery
-	$(BIN)/pytest -n auto $(NO_BROWSER) -m 'slow and not apache_kafka and not deployment'
+	$(BIN)/pytest -n auto $(NO_CONSOLE) -m 'slow and not apache_kafka and not deployment'
 
 .PHONY: test-console
-test-console: $(READY) ## Drive the console in a browser; needs Chromium
-	$(BIN)/pytest -n 2 tests/browser -m console
+test-console: $(READY) ## Test the console's pages, and drive them in a browser; needs Chromium
+	$(BIN)/pytest -n 2 tests/browser tests/console
 
 ON_POSTGRES_18 := $(BIN)/python -m pytest -p tests.deployment.postgres_18 -n auto \
 	-m 'not apache_kafka and not deployment and not release' \
@@ -110,7 +110,7 @@ test-deployment: .cache/sam/.ready .cache/ministack/.ready ## Rehearse a deploym
 # idle while something is fetched.
 .PHONY: prepare
 prepare: .cache/ministack/.ready ## Compile the tests and fetch what they run on; needs Maven
-	$(BIN)/pytest --collect-only -qq $(NO_BROWSER)
+	$(BIN)/pytest --collect-only -qq $(NO_CONSOLE)
 	$(BIN)/python -c 'from tools.apache_kafka import classpath; classpath()'
 	$(BIN)/python -c 'from tests.deployment.postgres_18 import programs; programs()'
 

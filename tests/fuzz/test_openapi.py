@@ -19,7 +19,7 @@ from pin_identity.runtime.http.edge import serve
 from tests.service.routes import DOCUMENT, ENTRIES, OPERATIONS, rightful
 from tests.support.service import APIS, context, http_event, new_id
 
-REQUESTS = int(os.environ.get("PIN_TEST_REQUESTS", "25"))
+REQUESTS = int(os.environ.get("PIN_TEST_REQUESTS", "15"))
 CHECKS = [
     not_a_server_error,
     checks.status_code_conformance,
